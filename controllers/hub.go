@@ -21,38 +21,16 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/pennant-fleet/pennant/config/crd"
-	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
 	"github.com/pennant-fleet/pennant/controllers/internal/chunks"
 	"github.com/pennant-fleet/pennant/controllers/internal/delivery"
-	"github.com/pennant-fleet/pennant/controllers/internal/eventreport"
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
 	"github.com/pennant-fleet/pennant/controllers/internal/registration"
-	"github.com/pennant-fleet/pennant/controllers/internal/rollup"
-	"github.com/pennant-fleet/pennant/controllers/internal/summary"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/kube"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/scheme"
 	"github.com/pennant-fleet/pennant/internal/script"
 )
-
-// Options configures Run. The zero value is usable.
-type Options struct {
-	// Namespace is the hub's own, which it creates. It defaults to pennant-system.
-	Namespace string
-	// MetricsAddress serves /metrics, and HealthProbeAddress /healthz and /readyz. Empty or "0" disables either.
-	MetricsAddress, HealthProbeAddress string
-	// ClusterSummaries is on, off, or auto (the default), which stops them above 20,000.
-	ClusterSummaries string
-	// LuaMethods names a ConfigMap in namespace projectsveltos whose values precede every Lua source.
-	LuaMethods string
-	// ManualPrerequisites stops a profile from gaining the clusters of those that depend on it.
-	ManualPrerequisites bool
-	// AllowKubeconfigExec accepts cluster kubeconfigs that run a program or
-	// read a file. Whoever can register a cluster can then act as the hub.
-	AllowKubeconfigExec bool
-	Logger              logr.Logger
-}
 
 // hub holds what the controllers share.
 type hub struct {
@@ -66,6 +44,7 @@ type hub struct {
 	// handlers have all seen every stored object before delivery starts.
 	handlers *informer.Set
 	delivery *delivery.Controller
+	chunks   *chunks.Store
 }
 
 // Run runs a hub in the cluster that config reaches, until ctx ends. That cluster needs only Pennant's CRDs.
@@ -86,7 +65,10 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	// The API server's priority and fairness does better than a limit that knows nothing of the fleet's size.
 	config.QPS, config.RateLimiter = -1, nil
 	err := h.connect(ctx, config)
-	for _, setUp := range []func(context.Context) error{h.setUpDelivery, h.setUpRegistration, h.setUpHealth, h.setUpClassifiers, h.setUpSets, h.setUpUnsupported} {
+	for _, setUp := range []func(context.Context) error{
+		h.setUpDelivery, h.setUpRegistration, h.setUpClusterAPI, h.setUpJoin, h.setUpTenants,
+		h.setUpHealth, h.setUpClassifiers, h.setUpSets, h.setUpPromotions,
+	} {
 		if err == nil {
 			err = setUp(ctx)
 		}
@@ -158,33 +140,4 @@ func (h *hub) cacheSynced(request *http.Request) error {
 		return errors.New("the cache is still filling")
 	}
 	return nil
-}
-
-func (h *hub) setUpDelivery(ctx context.Context) error {
-	store, err := chunks.New(ctx, h.manager, h.Namespace)
-	if err != nil {
-		return err
-	}
-	summaries, err := summary.New(h.manager, summary.Options{Mode: h.ClusterSummaries})
-	if err != nil {
-		return err
-	}
-	eventReports, err := eventreport.New(h.manager)
-	if err != nil {
-		return err
-	}
-	owners := catalog.New(h.compiler)
-	board := rollup.New(rollup.Config{
-		Client: h.live, Catalog: owners, Summaries: summaries,
-		Recorder: h.manager.GetEventRecorder("pennant-hub"), Log: h.Logger.WithName("rollup"),
-	})
-	h.handlers = &informer.Set{Cache: h.manager.GetCache()}
-	h.delivery, err = delivery.New(ctx, delivery.Config{
-		Namespace: h.Namespace, Client: h.live, Handlers: h.handlers, Hub: h.connection,
-		Compiler: h.compiler, Catalog: owners, Chunks: store, Board: board, Events: eventReports, Log: h.Logger.WithName("delivery"),
-	})
-	if err != nil {
-		return err
-	}
-	return errors.Join(h.manager.Add(board), h.manager.Add(h.delivery))
 }

@@ -2044,6 +2044,11 @@ spec:
                   x-kubernetes-map-type: atomic
                 type: array
                 x-kubernetes-list-type: atomic
+              observedAnnotations:
+                description: |-
+                  observedAnnotations is a digest of the annotations under pennant.dev/
+                  that this status describes, since they do not change the generation.
+                type: string
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes.
@@ -2057,6 +2062,179 @@ spec:
                   is ready.
                 format: int32
                 type: integer
+              rollout:
+                description: rollout says how far the latest change has come, and
+                  what came before it.
+                properties:
+                  blocking:
+                    description: blocking lists the first clusters that hold a slot,
+                      each with what keeps it from being healthy.
+                    items:
+                      description: ClusterFailure says what went wrong on one cluster.
+                      properties:
+                        cluster:
+                          description: cluster is the cluster, as namespace/name.
+                          type: string
+                        message:
+                          description: message is the cause.
+                          type: string
+                      required:
+                      - cluster
+                      - message
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  heldWithdrawal:
+                    description: heldWithdrawal is a removal that waits for approval.
+                    properties:
+                      clusters:
+                        description: clusters lists the first clusters that would
+                          lose something, as namespace/name.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      count:
+                        description: count is the number of clusters, or for a trigger
+                          of matches, that would lose something.
+                        format: int32
+                        type: integer
+                      gone:
+                        description: gone is the number that had been withdrawn just
+                          before the threshold was reached.
+                        format: int32
+                        type: integer
+                      id:
+                        description: id is the value of the annotation pennant.dev/approve-withdrawal
+                          that releases exactly this removal.
+                        type: string
+                      objects:
+                        description: objects lists the first objects and releases
+                          that would go from one of them.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      of:
+                        description: of is the number that there were before the change.
+                        format: int32
+                        type: integer
+                    required:
+                    - count
+                    - id
+                    - of
+                    type: object
+                  history:
+                    description: history lists the last revisions, oldest first.
+                    items:
+                      description: Revision is one entry of a rollout's history.
+                      properties:
+                        causes:
+                          description: causes lists the first inputs that changed.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        clusters:
+                          description: clusters counts the clusters for which it changed
+                            something.
+                          format: int32
+                          type: integer
+                        finishedAt:
+                          description: finishedAt is when it was complete, superseded
+                            or rolled back.
+                          format: date-time
+                          type: string
+                        message:
+                          description: message says why it was rejected.
+                          type: string
+                        number:
+                          description: number counts up from 1.
+                          format: int64
+                          type: integer
+                        phase:
+                          description: phase is where the revision stands, or how
+                            it ended.
+                          type: string
+                        startedAt:
+                          description: startedAt is when the hub noticed the change.
+                          format: date-time
+                          type: string
+                      required:
+                      - number
+                      - phase
+                      - startedAt
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  holds:
+                    description: holds counts the withdrawals that have been held,
+                      so that no approval serves twice.
+                    format: int64
+                    type: integer
+                  limit:
+                    description: limit is maxUpdate as a number of clusters. It is
+                      absent if there is no limit.
+                    format: int32
+                    type: integer
+                  phase:
+                    description: phase is Progressing, Paused, Complete, RollingBack
+                      or RolledBack.
+                    type: string
+                  rejected:
+                    description: rejected is the revision that was rolled back. No
+                      change goes out while it is set.
+                    properties:
+                      cluster:
+                        description: cluster is the one whose inputs have to change,
+                          as namespace/name.
+                        type: string
+                      inputs:
+                        description: inputs is a digest of the rejected inputs of
+                          that cluster.
+                        type: string
+                      message:
+                        description: message says why it was rejected.
+                        type: string
+                      revision:
+                        description: revision is its number.
+                        format: int64
+                        type: integer
+                      source:
+                        description: source is the cluster in which a trigger's event
+                          occurred, if it is another.
+                        type: string
+                    required:
+                    - message
+                    - revision
+                    type: object
+                  revision:
+                    description: |-
+                      revision is the number of the latest revision. Any change of an input
+                      that changes what a cluster gets makes a new one.
+                    format: int64
+                    type: integer
+                  skipped:
+                    description: skipped counts the clusters that are offline or paused,
+                      and will catch up later.
+                    format: int32
+                    type: integer
+                  updated:
+                    description: updated counts the clusters that have taken their
+                      latest change and reported it healthy.
+                    format: int32
+                    type: integer
+                  updating:
+                    description: updating counts the clusters that have taken a change
+                      and have yet to report it healthy.
+                    format: int32
+                    type: integer
+                  waiting:
+                    description: waiting counts the clusters from which a change is
+                      kept.
+                    format: int32
+                    type: integer
+                type: object
               updatedClusters:
                 description: updatedClusters lists the first clusters that run the
                   current revision.

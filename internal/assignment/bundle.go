@@ -45,6 +45,8 @@ type Bundle struct {
 	Orphaned bool `json:"orphaned,omitempty"`
 	// Tombstone, if set, withdraws the bundle.
 	Tombstone *Tombstone `json:"tombstone,omitempty"`
+	// Stamp is the hub's record of how the bundle was rolled out. Agents ignore it.
+	Stamp Stamp `json:"stamp,omitzero"`
 }
 
 // Prerequisite names a bundle that another depends on.
@@ -98,6 +100,8 @@ type Feature struct {
 type Hold struct {
 	State   pennantv1.State `json:"state"`
 	Message string          `json:"message"`
+	// Inputs, if set, is the InputsDigest of a revision that is rendered and only waits for its turn.
+	Inputs string `json:"inputs,omitempty"`
 }
 
 // Policy says how a feature's units are applied.
@@ -152,11 +156,13 @@ func (b *Bundle) Live() bool { return b.Tombstone == nil && !b.Orphaned }
 // Contents yields all content that the bundle holds or refers to.
 func (b *Bundle) Contents() iter.Seq[*Content] {
 	return func(yield func(*Content) bool) {
-		for f := range b.Features {
-			for u := range b.Features[f].Units {
-				for _, content := range b.Features[f].Units[u].Contents() {
-					if !yield(content) {
-						return
+		for _, features := range [][]Feature{b.Features, b.Stamp.fallbackFeatures()} {
+			for f := range features {
+				for u := range features[f].Units {
+					for _, content := range features[f].Units[u].Contents() {
+						if !yield(content) {
+							return
+						}
 					}
 				}
 			}
@@ -184,7 +190,7 @@ type unitIdentity struct {
 
 // Seal sets the bundle's revision.
 func (b *Bundle) Seal() {
-	parts := []any{b.Name, b.DependsOn, b.DryRun, b.Paused, b.Orphaned, b.Tombstone}
+	parts := []any{b.Name, b.DependsOn, b.DryRun, b.Paused, b.Orphaned, b.Tombstone, b.Stamp.Serial}
 	for _, f := range b.Features {
 		parts = append(parts, f.Name, f.Revision, f.Hold, f.Checks.PreDelete, f.Checks.PostDelete)
 	}

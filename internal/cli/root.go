@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -16,12 +17,20 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, further .
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	if err := root.ExecuteContext(ctx); err != nil {
+	err := root.ExecuteContext(ctx)
+	if status, silent := errors.AsType[exitStatus](err); silent {
+		return int(status)
+	} else if err != nil {
 		_, _ = fmt.Fprintln(stderr, "pennant:", printableLines(err.Error()))
 		return 1
 	}
 	return 0
 }
+
+// exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -36,9 +45,19 @@ func newRootCommand() *cobra.Command {
 	g := &globals{}
 	g.bind(root)
 	root.AddCommand(
+		newApproveCommand(g),
+		newAuditCommand(g),
+		newDeregisterCommand(g),
 		newEventsCommand(g),
+		newExplainCommand(g),
+		newExportCommand(g),
+		newImportCommand(g),
+		newPlanCommand(g),
 		newRegisterCommand(g),
+		newRenderCommand(g),
+		newRolloutCommand(g),
 		newStatusCommand(g),
+		newValidateCommand(g),
 		newVersionCommand(),
 	)
 	return root

@@ -1,12 +1,9 @@
 package compile
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,7 +11,6 @@ import (
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
-	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/release"
 )
 
@@ -37,6 +33,8 @@ type Owner struct {
 	Named []assignment.Cluster
 	// Undecided, if set, is why the owner may want clusters that it is not known to select. NewCatalog sets it.
 	Undecided string
+	// Tenant, if set, is the ServiceAccount that the owner acts as.
+	Tenant types.NamespacedName
 
 	addons  *libv1.AddonSpec
 	profile *configv1.ProfileSpec   // nil for a trigger
@@ -66,10 +64,7 @@ func NewOwner(object metav1.Object) *Owner {
 	}
 
 	o.reviewAddons()
-	if err := RefuseTenant(object); err != nil {
-		o.Invalid = err
-		o.Unsupported = append(o.Unsupported, "label "+names.TenantNameLabel)
-	}
+	o.reviewTenant()
 	return o
 }
 
@@ -113,22 +108,6 @@ func (o *Owner) nameSets(setNames []string) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(setNames))) {
 		o.setRefs = append(o.setRefs, assignment.Ref{Kind: kind, Namespace: o.Ref.Namespace, Name: name})
 	}
-}
-
-// reviewClusterRefs reads the spec.clusterRefs of an object, whose namespace overrides theirs.
-func reviewClusterRefs(namespace string, refs []corev1.ObjectReference) (named []assignment.Cluster, unsupported, warnings []string) {
-	for i, ref := range refs {
-		ref.Namespace = cmp.Or(namespace, ref.Namespace)
-		switch id, err := clusterNamed(ref); {
-		case err != nil:
-			unsupported = append(unsupported, fmt.Sprintf("spec.clusterRefs[%d].kind: %s", i, ref.Kind))
-		case ref.Namespace == "":
-			warnings = append(warnings, fmt.Sprintf("spec.clusterRefs[%d] has no namespace and matches nothing", i))
-		default:
-			named = append(named, id)
-		}
-	}
-	return named, unsupported, warnings
 }
 
 func (o *Owner) reviewAddons() {
@@ -202,7 +181,7 @@ func (o *Owner) Selects(c *libv1.SveltosCluster) bool {
 }
 
 func (o *Owner) selects(c *cluster) bool {
-	if o.Ref.Namespace != "" && o.Ref.Namespace != c.Namespace {
+	if c.leaving() || (o.Ref.Namespace != "" && o.Ref.Namespace != c.Namespace) {
 		return false
 	}
 	return slices.Contains(o.Named, c.id) || (o.selector != nil && o.selector.Matches(labels.Set(c.Labels))) ||
@@ -223,19 +202,4 @@ func (o *Owner) prerequisites() []assignment.Ref {
 		refs = append(refs, assignment.Ref{Kind: kind, Namespace: o.Ref.Namespace, Name: name})
 	}
 	return refs
-}
-
-func clusterNamed(ref corev1.ObjectReference) (assignment.Cluster, error) {
-	if ref.Kind != "" && ref.Kind != libv1.SveltosClusterKind {
-		return "", fmt.Errorf("kind %q is not supported; use %s", ref.Kind, libv1.SveltosClusterKind)
-	}
-	return assignment.ClusterOf(types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name}), nil
-}
-
-// RefuseTenant fails closed, since acting for a tenant with the hub's own rights would be an escalation.
-func RefuseTenant(object metav1.Object) error {
-	if name := object.GetLabels()[names.TenantNameLabel]; name != "" && name != "kubernetes-admin" {
-		return errors.New("the label " + names.TenantNameLabel + " asks for a tenant's identity, which is not supported")
-	}
-	return nil
 }

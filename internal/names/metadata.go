@@ -33,6 +33,7 @@ const CausedByAnnotation = "pennant.dev/caused-by"
 const (
 	HelmEngineAnnotation    = "pennant.dev/helm-engine"
 	RemoveCRDsAnnotation    = "pennant.dev/remove-crds"
+	WithdrawAnnotation      = "pennant.dev/withdraw"
 	TemplateAnnotation      = "projectsveltos.io/template"
 	InstantiateAnnotation   = "projectsveltos.io/instantiate"
 	LuaAnnotation           = "projectsveltos.io/lua"

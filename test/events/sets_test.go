@@ -165,23 +165,3 @@ func TestWarningOfAMissingPrerequisiteFollowsItsExistence(t *testing.T) {
 	w.Hub.Delete(base)
 	w.WaitWarning(dependent, "ClusterProfile $NS-base does not exist")
 }
-
-func TestKindsThatDoNothingSaySo(t *testing.T) {
-	w := harness.New(t)
-	w.Hub.Apply(`
-apiVersion: config.projectsveltos.io/v1beta1
-kind: ClusterPromotion
-metadata: {name: $NS}
-spec: {stages: [{name: test, trigger: {manual: {delay: 5m}}}]}
----
-apiVersion: lib.projectsveltos.io/v1beta1
-kind: RoleRequest
-metadata: {name: $NS}
-spec: {serviceAccountName: team, serviceAccountNamespace: $NS}`)
-	for _, kind := range []string{"ClusterPromotion", "RoleRequest"} {
-		status := w.WaitNotReady(kind+"/$NS", "not supported", kind)
-		if status.Condition(pennantv1.StalledCondition).Status != "True" || status.Condition(pennantv1.UnsupportedCondition).Status != "True" {
-			t.Errorf("the conditions of the %s are %+v", kind, status.Conditions)
-		}
-	}
-}

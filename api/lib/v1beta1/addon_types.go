@@ -255,6 +255,11 @@ type RolloutStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// observedAnnotations is a digest of the annotations under pennant.dev/
+	// that this status describes, since they do not change the generation.
+	// +optional
+	ObservedAnnotations string `json:"observedAnnotations,omitempty"`
+
 	// conditions holds Ready, which is true when every matched cluster runs the current revision.
 	// +optional
 	// +listType=map
@@ -291,6 +296,10 @@ type RolloutStatus struct {
 	// +optional
 	// +listType=atomic
 	MatchingClusters []corev1.ObjectReference `json:"matchingClusters,omitempty"`
+
+	// rollout says how far the latest change has come, and what came before it.
+	// +optional
+	Rollout Rollout `json:"rollout,omitzero"`
 }
 
 // ClusterFailure says what went wrong on one cluster.

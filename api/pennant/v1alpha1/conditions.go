@@ -25,6 +25,10 @@ const (
 	FailedReason = "Failed"
 	// PausedReason means that changes are held back on purpose.
 	PausedReason = "Paused"
+	// RolledBackReason means that the latest revision was rejected.
+	RolledBackReason = "RolledBack"
+	// ApprovalNeededReason means that a withdrawal or a promotion waits for somebody's approval.
+	ApprovalNeededReason = "ApprovalNeeded"
 	// DeletingReason means that the object waits for its add-ons to be withdrawn.
 	DeletingReason = "Deleting"
 	// NoClustersReason means that no cluster is selected.

@@ -18,6 +18,7 @@ import (
 	"github.com/pennant-fleet/pennant/controllers/internal/summary"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
+	"github.com/pennant-fleet/pennant/internal/rollout"
 )
 
 // maxNote is the most that the API server accepts in an Event.
@@ -73,6 +74,7 @@ func (b *Board) writeStatus(ctx context.Context, entry catalog.Entry, sum *sum) 
 	}
 	known := status.Failures
 	sum.describe(status, entry.Object.GetGeneration())
+	status.ObservedAnnotations = rollout.AnnotationsDigest(entry.Object)
 	if equality.Semantic.DeepEqual(updated, entry.Object) {
 		return nil
 	}

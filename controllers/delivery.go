@@ -1,0 +1,44 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+
+	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
+	"github.com/pennant-fleet/pennant/controllers/internal/chunks"
+	"github.com/pennant-fleet/pennant/controllers/internal/delivery"
+	"github.com/pennant-fleet/pennant/controllers/internal/eventreport"
+	"github.com/pennant-fleet/pennant/controllers/internal/informer"
+	"github.com/pennant-fleet/pennant/controllers/internal/rollup"
+	"github.com/pennant-fleet/pennant/controllers/internal/summary"
+)
+
+func (h *hub) setUpDelivery(ctx context.Context) error {
+	store, err := chunks.New(ctx, h.manager, h.Namespace)
+	if err != nil {
+		return err
+	}
+	h.chunks = store
+	summaries, err := summary.New(h.manager, summary.Options{Mode: h.ClusterSummaries})
+	if err != nil {
+		return err
+	}
+	eventReports, err := eventreport.New(h.manager)
+	if err != nil {
+		return err
+	}
+	owners := catalog.New(h.compiler)
+	board := rollup.New(rollup.Config{
+		Client: h.live, Catalog: owners, Summaries: summaries,
+		Recorder: h.manager.GetEventRecorder("pennant-hub"), Log: h.Logger.WithName("rollup"),
+	})
+	h.handlers = &informer.Set{Cache: h.manager.GetCache()}
+	h.delivery, err = delivery.New(ctx, delivery.Config{
+		Namespace: h.Namespace, Client: h.live, Handlers: h.handlers, Hub: h.connection,
+		Compiler: h.compiler, Catalog: owners, Chunks: store, Board: board, Events: eventReports, Log: h.Logger.WithName("delivery"),
+	})
+	if err != nil {
+		return err
+	}
+	return errors.Join(h.manager.Add(board), h.manager.Add(h.delivery))
+}

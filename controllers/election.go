@@ -1,0 +1,4 @@
+package controllers
+
+// ElectionOptions configures leader election.
+type ElectionOptions struct{}

@@ -1,0 +1,26 @@
+package controllers
+
+import (
+	"github.com/go-logr/logr"
+)
+
+// Options configures Run. The zero value is usable.
+type Options struct {
+	// Namespace is the hub's own, which it creates. It defaults to pennant-system.
+	Namespace string
+	// MetricsAddress serves /metrics, and HealthProbeAddress /healthz and /readyz. Empty or "0" disables either.
+	MetricsAddress, HealthProbeAddress string
+	// ClusterSummaries is on, off, or auto (the default), which stops them above 20,000.
+	ClusterSummaries string
+	// LuaMethods names a ConfigMap in namespace projectsveltos whose values precede every Lua source.
+	LuaMethods string
+	// ManualPrerequisites stops a profile from gaining the clusters of those that depend on it.
+	ManualPrerequisites bool
+	// AllowKubeconfigExec accepts cluster kubeconfigs that run a program or
+	// read a file. Whoever can register a cluster can then act as the hub.
+	AllowKubeconfigExec bool
+	Election            ElectionOptions
+	Join                JoinOptions
+	Tenants             TenantOptions
+	Logger              logr.Logger
+}

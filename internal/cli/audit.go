@@ -1,0 +1,5 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func newAuditCommand(*globals) *cobra.Command { return &cobra.Command{Use: "audit"} }
