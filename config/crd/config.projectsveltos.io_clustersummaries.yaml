@@ -836,8 +836,8 @@ spec:
                     - type: integer
                     - type: string
                     description: |-
-                      maxUpdate is not supported: all clusters take a change at once. If it is
-                      a count or percentage other than zero, status says so.
+                      maxUpdate is how many clusters may take a change at once, as a count or a
+                      percentage, whatever input caused it. Unset or zero means all.
                     pattern: ^((100|\d{1,2})%|\d{1,9})$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:

@@ -843,8 +843,8 @@ spec:
                 - type: integer
                 - type: string
                 description: |-
-                  maxUpdate is not supported: all clusters take a change at once. If it is
-                  a count or percentage other than zero, status says so.
+                  maxUpdate is how many clusters may take a change at once, as a count or a
+                  percentage, whatever input caused it. Unset or zero means all.
                 pattern: ^((100|\d{1,2})%|\d{1,9})$
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
@@ -2391,8 +2391,8 @@ spec:
                     type: object
                   revision:
                     description: |-
-                      revision is the number of the latest revision. Any change of an input
-                      that changes what a cluster gets makes a new one.
+                      revision is the number of the latest revision. A change of any input
+                      that changes what a cluster has makes a new one.
                     format: int64
                     type: integer
                   skipped:

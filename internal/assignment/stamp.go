@@ -16,16 +16,19 @@ type Stamp struct {
 	Proven bool `json:"proven,omitempty"`
 	// Matches counts the event matches that the bundle was rendered from, if it has them all.
 	Matches int `json:"matches,omitempty"`
+	// Layers holds a digest of each ConfigMap or Secret of values or patches, so that history can name the one that changed.
+	Layers map[string]string `json:"layers,omitempty"`
 	// Fallback is the last healthy revision before this one.
 	Fallback *Fallback `json:"fallback,omitempty"`
 }
 
 // Fallback is an earlier state of a bundle. Without features, it says that the bundle did not exist.
 type Fallback struct {
-	Revision  int64          `json:"revision,omitempty"`
-	Features  []Feature      `json:"features,omitempty"`
-	DependsOn []Prerequisite `json:"dependsOn,omitempty"`
-	Matches   int            `json:"matches,omitempty"`
+	Revision  int64             `json:"revision,omitempty"`
+	Features  []Feature         `json:"features,omitempty"`
+	DependsOn []Prerequisite    `json:"dependsOn,omitempty"`
+	Matches   int               `json:"matches,omitempty"`
+	Layers    map[string]string `json:"layers,omitempty"`
 }
 
 func (s Stamp) fallbackFeatures() []Feature {

@@ -81,6 +81,10 @@ type Outcome struct {
 	State    pennantv1.State
 	Message  string
 	Warnings []string
+	// Matches counts the matches of a trigger that renders them all together.
+	Matches int
+	// Layers holds a digest of each ConfigMap or Secret that a profile took values or patches from.
+	Layers map[string]string
 }
 
 const maxWarnings = 10
@@ -96,6 +100,13 @@ func (o *Outcome) warn(message string) {
 	if message != "" && len(o.Warnings) < maxWarnings && !slices.Contains(o.Warnings, message) {
 		o.Warnings = append(o.Warnings, message)
 	}
+}
+
+func (o *Outcome) noteLayer(layer *Data) {
+	if o.Layers == nil {
+		o.Layers = map[string]string{}
+	}
+	o.Layers[layer.ref.String()] = layer.digest[:8]
 }
 
 // pass is one compilation.
@@ -173,7 +184,7 @@ func (p *pass) emit(b assignment.Bundle) {
 	b.Paused = p.pausedBecause(&b)
 	final := p.previousPart(b.Key, b.Executor)
 	if final != nil {
-		b.Revision = final.Revision
+		b.Revision, b.Stamp = final.Revision, final.Stamp
 	}
 	if !reflect.DeepEqual(final, &b) {
 		b.Seal()

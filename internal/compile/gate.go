@@ -43,7 +43,9 @@ func (i *instance) holdBack(b *assignment.Bundle, f int, reason string) {
 	feature := &b.Features[f]
 	previous := i.previousPart(b.Key, b.Executor).Feature(feature.Name)
 	if feature.Hold == nil && (previous == nil || previous.Revision != feature.Revision) {
+		inputs := feature.InputsDigest()
 		*feature = i.held(feature.Name, previous, waitingError(reason))
+		feature.Hold.Inputs = inputs
 	}
 }
 

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/release"
+	"github.com/pennant-fleet/pennant/internal/rollout"
 )
 
 const selectsNothing = "spec.clusterSelector is empty and matches nothing"
@@ -34,7 +36,8 @@ type Owner struct {
 	// Undecided, if set, is why the owner may want clusters that it is not known to select. NewCatalog sets it.
 	Undecided string
 	// Tenant, if set, is the ServiceAccount that the owner acts as.
-	Tenant types.NamespacedName
+	Tenant  types.NamespacedName
+	Rollout rollout.Policy
 
 	addons  *libv1.AddonSpec
 	profile *configv1.ProfileSpec   // nil for a trigger
@@ -111,7 +114,9 @@ func (o *Owner) nameSets(setNames []string) {
 }
 
 func (o *Owner) reviewAddons() {
-	o.unsupportedIf(o.addons.MaxUpdate != nil && !slices.Contains([]string{"0", "0%"}, o.addons.MaxUpdate.String()), "spec.maxUpdate")
+	var err error
+	o.Rollout, err = rollout.ParsePolicy(o, o.addons.MaxUpdate)
+	o.Invalid = cmp.Or(o.Invalid, err)
 	for i, ref := range o.addons.PolicyRefs {
 		at := fmt.Sprintf("spec.policyRefs[%d]", i)
 		o.reviewRemote(at, ref.RemoteURL, ref.Namespace+ref.Name != "", ref.Optional)

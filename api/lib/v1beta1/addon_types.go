@@ -102,8 +102,8 @@ type AddonSpec struct {
 	// +listType=atomic
 	DependsOn []string `json:"dependsOn,omitempty"`
 
-	// maxUpdate is not supported: all clusters take a change at once. If it is
-	// a count or percentage other than zero, status says so.
+	// maxUpdate is how many clusters may take a change at once, as a count or a
+	// percentage, whatever input caused it. Unset or zero means all.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:Pattern=`^((100|\d{1,2})%|\d{1,9})$`

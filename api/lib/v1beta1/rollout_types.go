@@ -22,8 +22,8 @@ const (
 
 // Rollout is the progress of a profile or trigger from revision to revision.
 type Rollout struct {
-	// revision is the number of the latest revision. Any change of an input
-	// that changes what a cluster gets makes a new one.
+	// revision is the number of the latest revision. A change of any input
+	// that changes what a cluster has makes a new one.
 	// +optional
 	Revision int64 `json:"revision,omitempty"`
 
