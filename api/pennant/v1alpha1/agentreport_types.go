@@ -92,6 +92,10 @@ type AgentReportStatus struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	OrphanCount int32 `json:"orphanCount,omitempty"`
+
+	// audit is the answer to the latest request in the annotation pennant.dev/audit.
+	// +optional
+	Audit *Audit `json:"audit,omitempty"`
 }
 
 // Page points at one part of a document that outgrew its object.

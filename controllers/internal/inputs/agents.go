@@ -19,6 +19,9 @@ import (
 	"github.com/pennant-fleet/pennant/internal/paging"
 )
 
+// maxAuditRequest is the longest request that an AgentReport's status can repeat.
+const maxAuditRequest = 253
+
 // agents holds an *agent for each assignment.Cluster.
 type agents struct {
 	byCluster sync.Map
@@ -46,6 +49,8 @@ type Report struct {
 	Bundles map[string]*pennantv1.BundleReport
 	// Fault, if set, says why the agent cannot work at all.
 	Fault string
+	// Audit is the latest request for an audit, which somebody has left on the AgentReport.
+	Audit string
 }
 
 func (in *Inputs) agent(cluster assignment.Cluster) *agent {
@@ -96,6 +101,10 @@ func (in *Inputs) readReport(cluster types.NamespacedName, a *agent) {
 		return
 	}
 	next := &Report{Bundles: make(map[string]*pennantv1.BundleReport, len(stored.Status.Bundles))}
+	// Whoever may annotate the report must not be able to inflate the Assignment.
+	if request := stored.Annotations[pennantv1.AuditAnnotation]; len(request) <= maxAuditRequest {
+		next.Audit = request
+	}
 	if stalled := meta.FindStatusCondition(stored.Status.Conditions, pennantv1.StalledCondition); stalled != nil {
 		next.Fault = stalled.Message
 	}
