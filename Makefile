@@ -17,10 +17,10 @@ PACKAGES  ?= ./...
 TESTFLAGS ?=
 GO_TEST   := go test -vet=off -p 2 -timeout 20m
 
-GENERATED_SUMS := find api config/crd \( -name 'zz_generated*.go' -o -name '*.yaml' \) -exec cksum {} + | sort
+GENERATED_SUMS := find api config \( -name 'zz_generated*.go' -o -name '*.yaml' \) -exec cksum {} + | sort
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo test test-interop bench generate lint lint-format lint-generated tools
+.PHONY: help build demo test test-interop bench generate manifest lint lint-format lint-generated tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -42,8 +42,15 @@ test-interop: ## Run the tests against real Flux controllers
 bench: ## Run the Go benchmarks
 	$(GO_TEST) -p 1 -run '^$$' -bench . -benchmem $(TESTFLAGS) $(PACKAGES)
 
-generate: $(CONTROLLER_GEN) ## Regenerate CRDs and deep-copy functions from api/
+generate: $(CONTROLLER_GEN) ## Regenerate CRDs and deep-copy functions from api/, and then the manifest
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=config/crd
+	@$(MAKE) --no-print-directory manifest
+
+# The chart holds copies of the CRDs, because Flux and Go modules drop symbolic links.
+manifest: ## Regenerate config/install.yaml from config/chart
+	rm -f config/chart/crd/*.yaml
+	cp config/crd/*.yaml config/chart/crd/
+	go run ./internal/packaging
 
 lint: lint-format lint-generated $(GOLANGCI_LINT) ## Check formatting, generated files, go vet and golangci-lint
 	go vet $(PACKAGES)

@@ -1,4 +1,136 @@
 package controllers
 
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coordinationv1client "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/leaderelection"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+)
+
+const (
+	leaseName = "pennant-hub"
+	// A leader that cannot renew gives up after retryPeriod and renewDeadline, which
+	// leaves it some seconds to exit before a standby thinks the Lease has lapsed.
+	leaseDuration = 20 * time.Second
+	renewDeadline = 12 * time.Second
+	retryPeriod   = 2 * time.Second
+	// leaseTimeout lets a renewal be tried again after a request that hangs.
+	leaseTimeout = 4 * time.Second
+)
+
 // ElectionOptions configures leader election.
-type ElectionOptions struct{}
+type ElectionOptions struct {
+	// Enabled makes the hub stand by until it holds the Lease in its namespace.
+	Enabled bool
+}
+
+// candidate is one hub's part in the election. The manager's own election is not used,
+// because it would fill caches and call their handlers while standing by.
+type candidate struct {
+	lock    *resourcelock.LeaseLock
+	elector *leaderelection.LeaderElector
+	// won yields the context of the term, which ends when the Lease cannot be renewed.
+	won chan context.Context
+	// changes signals that the Lease was seen with a new holder.
+	changes chan struct{}
+}
+
+func newCandidate(config *rest.Config, namespace string) (*candidate, error) {
+	config = rest.CopyConfig(config)
+	config.Timeout = leaseTimeout
+	leases, err := coordinationv1client.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	host, err := os.Hostname()
+	if err != nil {
+		return nil, fmt.Errorf("naming this hub in the Lease: %w", err)
+	}
+	c := &candidate{
+		lock: &resourcelock.LeaseLock{
+			LeaseMeta: metav1.ObjectMeta{Namespace: namespace, Name: leaseName}, Client: leases,
+			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + rand.Text()},
+		},
+		won: make(chan context.Context, 1), changes: make(chan struct{}, 1),
+	}
+	c.elector, err = leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
+		Name: leaseName, Lock: c.lock, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
+		Callbacks: leaderelection.LeaderCallbacks{
+			OnStartedLeading: func(term context.Context) { c.won <- term },
+			OnStoppedLeading: func() {},
+			OnNewLeader: func(string) {
+				select {
+				case c.changes <- struct{}{}:
+				default:
+				}
+			},
+		},
+	})
+	return c, err
+}
+
+// run calls lead once the Lease is won. When ctx ends, it keeps the Lease until lead has returned,
+// and then frees it. When the Lease is lost it returns at once, so that the process can exit.
+func (c *candidate) run(ctx context.Context, lead func(context.Context) error) error {
+	campaign, withdraw := context.WithCancel(context.WithoutCancel(ctx))
+	defer withdraw()
+	withdrawn := make(chan struct{})
+	go func() {
+		defer close(withdrawn)
+		c.elector.Run(campaign)
+	}()
+
+	select {
+	case <-ctx.Done():
+	case term := <-c.won:
+		// After a failure something may still be writing, so the Lease is left to lapse.
+		if err := c.serveTerm(ctx, term, lead); err != nil {
+			return err
+		}
+	}
+	withdraw()
+	<-withdrawn
+	return c.release(context.WithoutCancel(ctx))
+}
+
+func (c *candidate) serveTerm(ctx, term context.Context, lead func(context.Context) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	ended := make(chan error, 1)
+	go func() { ended <- lead(ctx) }()
+	for {
+		select {
+		case err := <-ended:
+			return err
+		case <-term.Done():
+			return fmt.Errorf("lost the Lease %s: it could not be renewed for %s", c.lock.Describe(), renewDeadline)
+		case <-c.changes:
+			if holder := c.elector.GetLeader(); holder != c.lock.Identity() {
+				return fmt.Errorf("lost the Lease %s to %q", c.lock.Describe(), holder)
+			}
+		}
+	}
+}
+
+// release lets a standby take over without waiting for the Lease to lapse.
+func (c *candidate) release(ctx context.Context) error {
+	if !c.elector.IsLeader() {
+		return nil
+	}
+	record, _, err := c.lock.Get(ctx)
+	if err == nil && record.HolderIdentity == c.lock.Identity() {
+		record.HolderIdentity = ""
+		err = c.lock.Update(ctx, *record)
+	}
+	if err != nil {
+		return fmt.Errorf("freeing the Lease %s: %w", c.lock.Describe(), err)
+	}
+	return nil
+}

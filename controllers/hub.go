@@ -8,10 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -35,12 +39,18 @@ import (
 // hub holds what the controllers share.
 type hub struct {
 	Options
-	manager manager.Manager
+	// replica runs what a standby runs too: probes, metrics, the join endpoint and the election.
+	replica manager.Manager
 	// live does not read from the cache.
 	live       client.Client
 	connection *kube.Client
-	scripts    *script.Sandbox
-	compiler   *compile.Compiler
+	// warming is true from the start of leading until the cache has filled.
+	warming atomic.Bool
+
+	// manager and what follows exist only once this hub leads.
+	manager  manager.Manager
+	scripts  *script.Sandbox
+	compiler *compile.Compiler
 	// handlers have all seen every stored object before delivery starts.
 	handlers *informer.Set
 	delivery *delivery.Controller
@@ -48,6 +58,7 @@ type hub struct {
 }
 
 // Run runs a hub in the cluster that config reaches, until ctx ends. That cluster needs only Pennant's CRDs.
+// If the hub loses its Lease, Run returns without waiting for work in progress, and the process has to exit.
 func Run(ctx context.Context, config *rest.Config, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -56,26 +67,21 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		options.Logger = logr.FromContextOrDiscard(ctx)
 	}
 	ctx = logr.NewContext(ctx, options.Logger)
-	h := &hub{Options: options, scripts: script.New()}
-	defer h.scripts.Close()
-	h.compiler = compile.New(h.scripts, compile.Options{LuaMethods: options.LuaMethods, ManualPrerequisites: options.ManualPrerequisites})
-	defer h.compiler.Close()
+	h := &hub{Options: options}
+	h.warming.Store(!options.Election.Enabled)
 
 	config = rest.CopyConfig(config)
 	// The API server's priority and fairness does better than a limit that knows nothing of the fleet's size.
 	config.QPS, config.RateLimiter = -1, nil
 	err := h.connect(ctx, config)
-	for _, setUp := range []func(context.Context) error{
-		h.setUpDelivery, h.setUpRegistration, h.setUpClusterAPI, h.setUpJoin, h.setUpTenants,
-		h.setUpHealth, h.setUpClassifiers, h.setUpSets, h.setUpPromotions,
-	} {
-		if err == nil {
-			err = setUp(ctx)
-		}
+	if err == nil {
+		err = h.setUpJoin(ctx)
 	}
 	if err == nil {
-		options.Logger.Info("Hub started", "namespace", options.Namespace)
-		err = h.manager.Start(ctx)
+		err = h.serve(h.leadInTurn)
+	}
+	if err == nil {
+		err = h.replica.Start(ctx)
 	}
 	if ctx.Err() != nil {
 		return nil
@@ -83,14 +89,97 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	return err
 }
 
+// serve has run called on every replica, whether it leads or not. An error from it ends the hub.
+func (h *hub) serve(run func(context.Context) error) error {
+	return h.replica.Add(manager.RunnableFunc(func(ctx context.Context) error {
+		return run(logr.NewContext(ctx, h.Logger))
+	}))
+}
+
 func (h *hub) connect(ctx context.Context, config *rest.Config) (err error) {
 	if h.connection, err = kube.NewClient(config); err != nil {
 		return err
 	}
-	h.manager, err = manager.New(config, manager.Options{
-		Scheme: scheme.New(), Logger: h.Logger,
+	h.replica, err = manager.New(config, manager.Options{
+		Scheme: scheme.New(), Logger: h.Logger.V(1),
 		Metrics:                metricsserver.Options{BindAddress: cmp.Or(h.MetricsAddress, "0")},
 		HealthProbeBindAddress: h.HealthProbeAddress,
+		// The leader's manager has a time limit of its own, and the Lease is freed after it.
+		GracefulShutdownTimeout: new(time.Duration(-1)),
+	})
+	if err != nil {
+		return err
+	}
+	if err := requireCRDs(h.replica.GetRESTMapper()); err != nil {
+		return err
+	}
+	live, err := client.New(h.connection.Config, client.Options{
+		HTTPClient: h.connection.HTTP, Scheme: h.replica.GetScheme(), Mapper: h.replica.GetRESTMapper(),
+	})
+	if err != nil {
+		return err
+	}
+	h.live = client.WithFieldOwner(live, names.FieldManager)
+	return errors.Join(
+		h.ensureOwnNamespace(ctx),
+		h.replica.AddHealthzCheck("ping", healthz.Ping),
+		h.replica.AddReadyzCheck("cache", h.cacheSynced),
+	)
+}
+
+// ensureOwnNamespace comes before the election, whose Lease is in that namespace.
+func (h *hub) ensureOwnNamespace(ctx context.Context) error {
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: h.Namespace}}
+	err := h.live.Get(ctx, client.ObjectKeyFromObject(namespace), namespace)
+	if apierrors.IsNotFound(err) {
+		err = client.IgnoreAlreadyExists(h.live.Create(ctx, namespace))
+	}
+	if err != nil {
+		return fmt.Errorf("providing namespace %s: %w", h.Namespace, err)
+	}
+	return nil
+}
+
+func (h *hub) leadInTurn(ctx context.Context) error {
+	if !h.Election.Enabled {
+		return h.lead(ctx)
+	}
+	candidate, err := newCandidate(h.replica.GetConfig(), h.Namespace)
+	if err != nil {
+		return err
+	}
+	h.Logger.Info("Standing by", "lease", candidate.lock.Describe(), "identity", candidate.lock.Identity())
+	return candidate.run(ctx, h.lead)
+}
+
+// lead builds the controllers and runs them until ctx ends. Nothing of them exists
+// earlier, so a standby cannot write, and a takeover is no different from a restart.
+func (h *hub) lead(ctx context.Context) error {
+	h.warming.Store(true)
+	h.scripts = script.New()
+	defer h.scripts.Close()
+	h.compiler = compile.New(h.scripts, compile.Options{LuaMethods: h.LuaMethods, ManualPrerequisites: h.ManualPrerequisites})
+	defer h.compiler.Close()
+
+	for _, setUp := range []func(context.Context) error{
+		h.setUpManager, h.setUpDelivery, h.setUpRegistration, h.setUpClusterAPI, h.setUpTenants,
+		h.setUpHealth, h.setUpClassifiers, h.setUpSets, h.setUpPromotions,
+	} {
+		if err := setUp(ctx); ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	h.Logger.Info("Hub started", "namespace", h.Namespace)
+	return h.manager.Start(ctx)
+}
+
+func (h *hub) setUpManager(ctx context.Context) (err error) {
+	h.manager, err = manager.New(h.replica.GetConfig(), manager.Options{
+		Scheme: h.replica.GetScheme(), Logger: h.Logger,
+		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return h.replica.GetRESTMapper(), nil },
+		Metrics:        metricsserver.Options{BindAddress: "0"},
 		Cache: cache.Options{
 			ByObject: registration.CacheOptions(), DefaultTransform: cache.TransformStripManagedFields(),
 			// Nothing is polled, so nothing is resynced.
@@ -100,20 +189,13 @@ func (h *hub) connect(ctx context.Context, config *rest.Config) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := requireCRDs(h.manager.GetRESTMapper()); err != nil {
-		return err
-	}
-	live, err := client.New(h.connection.Config, client.Options{
-		HTTPClient: h.connection.HTTP, Scheme: h.manager.GetScheme(), Mapper: h.manager.GetRESTMapper(),
-	})
-	if err != nil {
-		return err
-	}
-	h.live = client.WithFieldOwner(live, names.FieldManager)
 	return errors.Join(
 		registration.EnsureNamespaces(ctx, h.live, h.Namespace),
-		h.manager.AddHealthzCheck("ping", healthz.Ping),
-		h.manager.AddReadyzCheck("cache", h.cacheSynced),
+		// The manager starts its runnables when the cache has filled.
+		h.manager.Add(manager.RunnableFunc(func(context.Context) error {
+			h.warming.Store(false)
+			return nil
+		})),
 	)
 }
 
@@ -133,10 +215,9 @@ func requireCRDs(mapper meta.RESTMapper) error {
 	return nil
 }
 
-func (h *hub) cacheSynced(request *http.Request) error {
-	ctx, cancel := context.WithTimeout(request.Context(), time.Second)
-	defer cancel()
-	if !h.manager.GetCache().WaitForCacheSync(ctx) {
+// cacheSynced passes for a standby, which has no cache: a rolling upgrade waits for one.
+func (h *hub) cacheSynced(*http.Request) error {
+	if h.warming.Load() {
 		return errors.New("the cache is still filling")
 	}
 	return nil
