@@ -46,6 +46,8 @@ type hub struct {
 	connection *kube.Client
 	// warming is true from the start of leading until the cache has filled.
 	warming atomic.Bool
+	// deferred are the steps that whenLeading was given.
+	deferred []func(context.Context) error
 
 	// manager and what follows exist only once this hub leads.
 	manager  manager.Manager
@@ -94,6 +96,11 @@ func (h *hub) serve(run func(context.Context) error) error {
 	return h.replica.Add(manager.RunnableFunc(func(ctx context.Context) error {
 		return run(logr.NewContext(ctx, h.Logger))
 	}))
+}
+
+// whenLeading has setUp called after the leader's other steps, when h.manager exists.
+func (h *hub) whenLeading(setUp func(context.Context) error) {
+	h.deferred = append(h.deferred, setUp)
 }
 
 func (h *hub) connect(ctx context.Context, config *rest.Config) (err error) {
@@ -161,10 +168,10 @@ func (h *hub) lead(ctx context.Context) error {
 	h.compiler = compile.New(h.scripts, compile.Options{LuaMethods: h.LuaMethods, ManualPrerequisites: h.ManualPrerequisites})
 	defer h.compiler.Close()
 
-	for _, setUp := range []func(context.Context) error{
+	for _, setUp := range append([]func(context.Context) error{
 		h.setUpManager, h.setUpDelivery, h.setUpRegistration, h.setUpClusterAPI, h.setUpTenants,
 		h.setUpHealth, h.setUpClassifiers, h.setUpSets, h.setUpPromotions,
-	} {
+	}, h.deferred...) {
 		if err := setUp(ctx); ctx.Err() != nil {
 			return nil
 		} else if err != nil {
