@@ -71,7 +71,7 @@ func compose(watches assignment.Watches, results map[string]observe.Result, hear
 			}
 			continue
 		}
-		state := assignment.WatchState{Spec: assignment.SpecDigest(result.Spec), Warning: assignment.Brief(result.Warning)}
+		state := assignment.WatchState{Spec: result.Spec.Digest(), Warning: assignment.Brief(result.Warning)}
 		if result.Err != nil {
 			state.Error = assignment.Brief(result.Err.Error())
 		} else {

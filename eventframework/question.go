@@ -28,6 +28,8 @@ type Question struct {
 	// Batched lets a Health script see the objects a few at a time. With several
 	// selectors it sees all at once regardless, since it may be comparing them.
 	Batched bool `json:"batched,omitempty"`
+	// User, if set, is the tenant's account, as which the objects are read.
+	User string `json:"user,omitempty"`
 }
 
 // Form says how a Question is answered.

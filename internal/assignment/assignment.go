@@ -12,6 +12,7 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/eventframework"
+	"github.com/pennant-fleet/pennant/internal/digest"
 	"github.com/pennant-fleet/pennant/internal/paging"
 )
 
@@ -38,10 +39,22 @@ type Header struct {
 	Spent Spent `json:"spent,omitempty"`
 	// Foreign is true if a bundle originates in another cluster.
 	Foreign bool `json:"foreign,omitempty"`
+	// Audit asks the agent to examine its cluster once. Each new value asks again.
+	Audit string `json:"audit,omitempty"`
 }
 
 // Watches asks an agent to observe objects. The keys name the results in its observation.
-type Watches map[string]libv1.EventSourceSpec
+type Watches map[string]Watch
+
+// Watch is what to observe, and as whom.
+type Watch struct {
+	libv1.EventSourceSpec `json:",inline"`
+	// User, if set, is the tenant's account, which the agent impersonates.
+	User string `json:"user,omitempty"`
+}
+
+// Digest identifies a version of the watch. What one user saw is no answer for another.
+func (w Watch) Digest() string { return digest.Of(w) }
 
 // Questions asks an agent for verdicts. The keys name them among the watches of its observation, and hold a slash.
 type Questions map[string]eventframework.Question

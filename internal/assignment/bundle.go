@@ -34,6 +34,8 @@ type Bundle struct {
 	DependsOn []Prerequisite `json:"dependsOn,omitempty"`
 	// Lookups are objects of the executing cluster that the hub needs in order to compile the bundle.
 	Lookups Watches `json:"lookups,omitempty"`
+	// Grants, in a RoleRequest's bundle, is the user whose rights it deploys.
+	Grants string `json:"grants,omitempty"`
 
 	// DryRun is true if the agent must only report what it would change,
 	// also in features that the bundle no longer has.
@@ -116,6 +118,9 @@ type Policy struct {
 	DriftExclusions    []libv1.DriftExclusion `json:"driftExclusions,omitempty"`
 	// CausedBy is the value of names.CausedByAnnotation for the feature's objects.
 	CausedBy string `json:"causedBy,omitempty"`
+	// User, if set, is the tenant's account, which the agent impersonates. It is
+	// part of the feature, so that held or restored content keeps its author's rights.
+	User string `json:"user,omitempty"`
 }
 
 // Checks are the gates around a feature's deployment and removal.
@@ -135,6 +140,10 @@ func (c Checks) Empty() bool {
 type Check struct {
 	libv1.Check `json:",inline"`
 	Job         json.RawMessage `json:"job,omitempty"`
+	// User is as in Policy. The checks of a withdrawal may be newer than their feature.
+	User string `json:"user,omitempty"`
+	// Guarded keeps the check's URL from reaching the hub's own network.
+	Guarded bool `json:"guarded,omitempty"`
 }
 
 // Feature returns the feature of that name, or nil.

@@ -83,7 +83,7 @@ func liveBundle() *assignment.Bundle {
 		Key: "live", Name: "Profile fleet/app", Owner: assignment.Ref{Kind: "Profile", Namespace: "fleet", Name: "app"}, Match: "/Service/apps/a",
 		Origin: "fleet/edge", Target: "fleet/other", Executor: "mgmt/mgmt", Revision: "r1", DryRun: true, Paused: "cluster fleet/edge is paused",
 		DependsOn: []assignment.Prerequisite{{Key: "base", Name: "Profile fleet/base", RemovalOnly: true}},
-		Lookups:   assignment.Watches{"lookup": services},
+		Lookups:   assignment.Watches{"lookup": {EventSourceSpec: services}},
 		Features: []assignment.Feature{{
 			Name: libv1.FeatureResources, Revision: "r2", Incomplete: true, Hold: &assignment.Hold{State: pennantv1.StateStalled, Message: "line 3"},
 			Policy: assignment.Policy{
@@ -110,7 +110,7 @@ func sampleAssignment() sample[assignment.Header, assignment.Bundle] {
 	for key, mode := range map[string]assignment.Removal{"d": assignment.Delete, "l": assignment.Leave, "f": assignment.Forget, "p": assignment.Preview} {
 		bundles[key] = &assignment.Bundle{Key: key, Tombstone: &assignment.Tombstone{Mode: mode, Since: "2024-01-01T00:00:00Z", RemoveCRDs: true}}
 	}
-	header := assignment.Header{ChunkNamespace: "chunks", Mailbox: "m", Watches: assignment.Watches{"services": services}, Foreign: true}
+	header := assignment.Header{ChunkNamespace: "chunks", Mailbox: "m", Watches: assignment.Watches{"services": {EventSourceSpec: services}}, Foreign: true}
 	return sample[assignment.Header, assignment.Bundle]{assignment.Format(), header, bundles}
 }
 

@@ -26,7 +26,7 @@ type ObservationHeader struct {
 
 // WatchState says what a watch's entries are the answer to.
 type WatchState struct {
-	// Spec is the SpecDigest of what was evaluated.
+	// Spec is the digest of what was evaluated.
 	Spec string `json:"spec"`
 	// Error, if set, says why the entries are those of an earlier evaluation.
 	Error   string `json:"error,omitempty"`
@@ -38,8 +38,8 @@ type WatchState struct {
 // QuestionDigest identifies a version of a question.
 func QuestionDigest(question eventframework.Question) string { return digest.Of(question) }
 
-// SpecDigest identifies a version of a watch.
-func SpecDigest(spec libv1.EventSourceSpec) string { return digest.Of(spec) }
+// SpecDigest is the Digest of a watch that is no tenant's.
+func SpecDigest(spec libv1.EventSourceSpec) string { return Watch{EventSourceSpec: spec}.Digest() }
 
 // MatchKey is the key of a match in an observation. A watch's name holds no space.
 func MatchKey(watch string, match *eventframework.Match) string { return watch + " " + match.Key() }

@@ -187,7 +187,7 @@ func TestAReleaseLooksUpItsReferencesInItsCluster(t *testing.T) {
 	const watch = "lookup/HelmRepository/fleet/charts"
 	w := newWorld(t, builtin, hubRepository, plain("a"), profile("app", onProd, refs("a", "in")), holding("in", stream(helmRelease("web", fromRepository))))
 	w.expect("app on edge: !Progressing").says("waiting for cluster fleet/edge to report on HelmRepository fleet/charts")
-	lookup := w.result.Bundles[0].Lookups[watch]
+	lookup := w.result.Bundles[0].Lookups[watch].EventSourceSpec
 
 	w.answer(edge, watch, lookup).expect("app on edge: a ?in").says("HelmRepository fleet/charts is neither in this bundle nor in cluster fleet/edge")
 	w.answer(edge, watch, lookup, helmRepository).expect("app on edge: a release/web").atRest()

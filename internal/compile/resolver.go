@@ -60,7 +60,7 @@ func (r *resolver) findJSON(version schema.GroupVersion, ref assignment.Ref) (js
 	spec := libv1.EventSourceSpec{CollectResources: true, ResourceSelectors: []libv1.ResourceSelector{
 		{Group: version.Group, Version: version.Version, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name},
 	}}
-	r.lookUp(watch, spec)
+	r.lookUp(watch, assignment.Watch{EventSourceSpec: spec})
 	matches, _, err := r.observed(r.addressed, watch, assignment.SpecDigest(spec), ref.String())
 	if len(matches) == 0 {
 		return nil, err
@@ -69,7 +69,7 @@ func (r *resolver) findJSON(version schema.GroupVersion, ref assignment.Ref) (js
 }
 
 // lookUp has the target's agent report an object.
-func (i *instance) lookUp(watch string, spec libv1.EventSourceSpec) {
+func (i *instance) lookUp(watch string, spec assignment.Watch) {
 	if i.lookups == nil {
 		i.lookups = assignment.Watches{}
 	}

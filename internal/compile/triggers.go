@@ -149,7 +149,7 @@ func (p *pass) watch(name string, spec libv1.EventSourceSpec) {
 	if p.result.Watches == nil {
 		p.result.Watches = assignment.Watches{}
 	}
-	p.result.Watches[name] = spec
+	p.result.Watches[name] = assignment.Watch{EventSourceSpec: spec}
 }
 
 // observed returns a cluster's matches, if they answer the version of the watch that spec identifies.
@@ -254,7 +254,7 @@ func (p *pass) compileEvent(trigger *Owner, outcome *Outcome, e *event, destinat
 		return fmt.Errorf("spec.destinationCluster: %w", err)
 	}
 	if named != "" {
-		if !p.cluster(named).usable() {
+		if c := p.cluster(named); !c.usable() && !c.leaving() {
 			outcome.fail(pennantv1.StateWaiting, "the destination "+string(named)+" is not a ready cluster")
 		}
 		if !slices.Contains(destinations, named) {
@@ -264,7 +264,7 @@ func (p *pass) compileEvent(trigger *Owner, outcome *Outcome, e *event, destinat
 
 	p.compileGenerators(trigger, outcome, e)
 	for _, id := range destinations {
-		if target := p.cluster(id); target.usable() {
+		if target := p.cluster(id); target.usable() && !target.leaving() {
 			i := p.newInstance(trigger, outcome, e, target)
 			i.name = assignment.Brief(cmp.Or(name, i.name))
 			i.compile()

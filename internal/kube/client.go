@@ -7,14 +7,13 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 
-	"golang.org/x/sync/singleflight"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
 )
 
 const defaultTimeout = 30 * time.Second
@@ -32,9 +31,7 @@ type Client struct {
 	// Pacer is for callers that may have any number of requests to make.
 	Pacer *Pacer
 
-	discovering singleflight.Group
-	mu          sync.Mutex
-	kinds       map[schema.GroupVersion]map[string]Resource
+	*discovery
 }
 
 // NewClient returns a client without contacting the cluster. config.Timeout
@@ -55,6 +52,32 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("configure the connection to %s: %w", config.Host, err)
 	}
+	client, err := clientOn(config, httpClient)
+	if err != nil {
+		return nil, err
+	}
+	client.Pacer = NewPacer()
+	client.discovery = &discovery{api: client.REST, kinds: map[schema.GroupVersion]map[string]Resource{}}
+	return client, nil
+}
+
+// As returns a client that impersonates user, on the same connection. The empty user is c's own.
+func (c *Client) As(user string) *Client {
+	if user == "" {
+		return c
+	}
+	config, httpClient := rest.CopyConfig(c.Config), *c.HTTP
+	config.Impersonate = rest.ImpersonationConfig{UserName: user}
+	httpClient.Transport = transport.NewImpersonatingRoundTripper(transport.ImpersonationConfig{UserName: user}, c.HTTP.Transport)
+	client, err := clientOn(config, &httpClient)
+	if err != nil {
+		panic(fmt.Sprintf("a configuration that gave one client gives no second: %v", err))
+	}
+	client.Pacer, client.discovery = c.Pacer, c.discovery
+	return client
+}
+
+func clientOn(config *rest.Config, httpClient *http.Client) (*Client, error) {
 	unversioned := dynamic.ConfigFor(config)
 	unversioned.GroupVersion = nil
 	restClient, err := rest.UnversionedRESTClientForConfigAndClient(unversioned, httpClient)
@@ -65,13 +88,5 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("configure the metadata client for %s: %w", config.Host, err)
 	}
-	return &Client{
-		Dynamic:  dynamic.New(restClient),
-		Metadata: metadataClient,
-		REST:     restClient,
-		HTTP:     httpClient,
-		Config:   config,
-		Pacer:    NewPacer(),
-		kinds:    map[schema.GroupVersion]map[string]Resource{},
-	}, nil
+	return &Client{Dynamic: dynamic.New(restClient), Metadata: metadataClient, REST: restClient, HTTP: httpClient, Config: config}, nil
 }

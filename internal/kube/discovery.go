@@ -8,11 +8,14 @@ import (
 	"maps"
 	"path"
 	"strings"
+	"sync"
 
+	"golang.org/x/sync/singleflight"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/rest"
 )
 
 // ErrKindAbsent means that the API server answered, and does not serve the kind.
@@ -32,10 +35,19 @@ func (r Resource) Scope(namespace string) string {
 	return namespace
 }
 
+// discovery knows the kinds of one cluster, which are the same for every user.
+type discovery struct {
+	api rest.Interface
+
+	discovering singleflight.Group
+	mu          sync.Mutex
+	kinds       map[schema.GroupVersion]map[string]Resource
+}
+
 // Resource finds the resource of gvk. Only gvk's own group and version are
 // discovered, so an unavailable aggregated API affects no other kind. A kind
 // that is not in the cache is asked for again.
-func (c *Client) Resource(ctx context.Context, gvk schema.GroupVersionKind) (Resource, error) {
+func (c *discovery) Resource(ctx context.Context, gvk schema.GroupVersionKind) (Resource, error) {
 	if gvk.Version == "" || gvk.Kind == "" {
 		return Resource{}, fmt.Errorf("%q does not name a version and a kind", describe(gvk))
 	}
@@ -57,7 +69,7 @@ func (c *Client) Resource(ctx context.Context, gvk schema.GroupVersionKind) (Res
 }
 
 // AnyVersion finds the resource of gk in some version that the cluster serves.
-func (c *Client) AnyVersion(ctx context.Context, gk schema.GroupKind) (Resource, error) {
+func (c *discovery) AnyVersion(ctx context.Context, gk schema.GroupKind) (Resource, error) {
 	if gk.Group == "" {
 		return c.Resource(ctx, gk.WithVersion("v1"))
 	}
@@ -84,7 +96,7 @@ func (c *Client) AnyVersion(ctx context.Context, gk schema.GroupKind) (Resource,
 
 // Forget drops what is cached about gv, for callers that got a 404. The
 // group's other versions go too: a deleted CRD takes all of its versions along.
-func (c *Client) Forget(gv schema.GroupVersion) {
+func (c *discovery) Forget(gv schema.GroupVersion) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	maps.DeleteFunc(c.kinds, func(cached schema.GroupVersion, _ map[string]Resource) bool {
@@ -92,7 +104,7 @@ func (c *Client) Forget(gv schema.GroupVersion) {
 	})
 }
 
-func (c *Client) cachedVersion(gk schema.GroupKind) (newest Resource, found bool) {
+func (c *discovery) cachedVersion(gk schema.GroupKind) (newest Resource, found bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for gv, kinds := range c.kinds {
@@ -108,7 +120,7 @@ func (c *Client) cachedVersion(gk schema.GroupKind) (newest Resource, found bool
 }
 
 // discover asks for the kinds of gv, once for all concurrent callers.
-func (c *Client) discover(ctx context.Context, gv schema.GroupVersion) (map[string]Resource, error) {
+func (c *discovery) discover(ctx context.Context, gv schema.GroupVersion) (map[string]Resource, error) {
 	// One caller giving up must not fail the others. The transport bounds the request.
 	shared := context.WithoutCancel(ctx)
 	answer := c.discovering.DoChan(gv.String(), func() (any, error) { return c.fetchKinds(shared, gv) })
@@ -121,7 +133,7 @@ func (c *Client) discover(ctx context.Context, gv schema.GroupVersion) (map[stri
 	}
 }
 
-func (c *Client) fetchKinds(ctx context.Context, gv schema.GroupVersion) (map[string]Resource, error) {
+func (c *discovery) fetchKinds(ctx context.Context, gv schema.GroupVersion) (map[string]Resource, error) {
 	root := "/apis"
 	if gv.Group == "" {
 		root = "/api"
@@ -144,8 +156,8 @@ func (c *Client) fetchKinds(ctx context.Context, gv schema.GroupVersion) (map[st
 }
 
 // readDiscovery leaves document empty if the server has none at that path.
-func (c *Client) readDiscovery(ctx context.Context, absPath string, document any) error {
-	body, err := c.REST.Get().AbsPath(absPath).SetHeader("Accept", "application/json").DoRaw(ctx)
+func (c *discovery) readDiscovery(ctx context.Context, absPath string, document any) error {
+	body, err := c.api.Get().AbsPath(absPath).SetHeader("Accept", "application/json").DoRaw(ctx)
 	if apierrors.IsNotFound(err) {
 		return nil
 	}

@@ -141,7 +141,7 @@ func (f *feed) confirmCRDGone(ctx context.Context) error {
 		return nil
 	}
 	crds := crdKind().GroupVersion().WithResource("customresourcedefinitions")
-	_, err := f.watcher.client.Metadata.Resource(crds).Get(ctx, f.crdName, metav1.GetOptions{})
+	_, err := f.watcher.root.client.Metadata.Resource(crds).Get(ctx, f.crdName, metav1.GetOptions{})
 	switch {
 	case err == nil:
 		return fmt.Errorf("%s %w, but its CRD still exists", describe(f.query.GVK), errNotServed)
@@ -162,7 +162,7 @@ func (f *feed) followCRDs(changed chan<- struct{}) (stop func()) {
 	if !canBeCustom(group) {
 		return func() {}
 	}
-	return f.watcher.Subscribe(Query{GVK: crdKind(), MetadataOnly: true}, func(_, name string) {
+	return f.watcher.root.Subscribe(Query{GVK: crdKind(), MetadataOnly: true}, func(_, name string) {
 		if _, crdGroup, _ := strings.Cut(name, "."); name == "" || crdGroup == group {
 			select {
 			case changed <- struct{}{}:

@@ -31,14 +31,33 @@ type Query struct {
 type Watcher struct {
 	ctx    context.Context
 	client *Client
+	// root impersonates nobody. It follows the CRDs, which a tenant may not be allowed to.
+	root *Watcher
 
 	mu     sync.Mutex
 	shared map[Query]*feed
+	users  map[string]*Watcher
 }
 
 // NewWatcher returns a watcher whose watches all end with ctx.
 func NewWatcher(ctx context.Context, client *Client) *Watcher {
-	return &Watcher{ctx: ctx, client: client, shared: map[Query]*feed{}}
+	w := &Watcher{ctx: ctx, client: client, shared: map[Query]*feed{}, users: map[string]*Watcher{}}
+	w.root = w
+	return w
+}
+
+// As returns the watcher that impersonates user, and shares no watch with another's. The empty user is w's own.
+func (w *Watcher) As(user string) *Watcher {
+	if user == "" {
+		return w
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.users[user] == nil {
+		w.users[user] = NewWatcher(w.ctx, w.client.As(user))
+		w.users[user].root = w.root
+	}
+	return w.users[user]
 }
 
 // Subscribe returns at once. Equal queries share one watch.

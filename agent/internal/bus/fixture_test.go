@@ -24,7 +24,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T, criterion libv1.MessagingMatchCriteria, adjust ...func(*limits)) *fixture {
-	f := &fixture{Bus: New(func() {}), t: t, specs: assignment.Watches{"shop": {MessagingMatchCriteria: []libv1.MessagingMatchCriteria{criterion}}}}
+	f := &fixture{Bus: New(func() {}), t: t, specs: assignment.Watches{"shop": listeningFor(criterion)}}
 	for _, change := range adjust {
 		change(&f.limits)
 	}
@@ -32,6 +32,10 @@ func newFixture(t *testing.T, criterion libv1.MessagingMatchCriteria, adjust ...
 	f.Set(f.specs, nil)
 	f.Snapshot(nil)
 	return f
+}
+
+func listeningFor(criteria ...libv1.MessagingMatchCriteria) assignment.Watch {
+	return assignment.Watch{EventSourceSpec: libv1.EventSourceSpec{MessagingMatchCriteria: criteria}}
 }
 
 func (f *fixture) configure(transports ...string) *fixture {

@@ -68,7 +68,7 @@ func TestNothingIsReceivedBeforeTheStoredEventsAreRestored(t *testing.T) {
 		map[string]*eventframework.Match{assignment.MatchKey("shop", match): match, assignment.MatchKey("gone", match): match}, nil, nil)
 	must(t, err)
 	b := New(func() {})
-	b.Set(assignment.Watches{"shop": {MessagingMatchCriteria: make([]libv1.MessagingMatchCriteria, 1)}}, nil)
+	b.Set(assignment.Watches{"shop": listeningFor(libv1.MessagingMatchCriteria{})}, nil)
 	if b.wanted() {
 		t.Error("the Bus would connect")
 	}

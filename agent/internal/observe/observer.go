@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/eventframework"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/kube"
 	"github.com/pennant-fleet/pennant/internal/script"
 )
@@ -20,7 +20,7 @@ const defaultRecheck = 10 * time.Second
 // Result is what is known of one EventSource. It is shared and must not be changed.
 type Result struct {
 	// Spec is what was evaluated.
-	Spec libv1.EventSourceSpec
+	Spec assignment.Watch
 	// Matches is sorted by Key. An unchanged match keeps its pointer.
 	Matches []*eventframework.Match
 	// Err means that the observation is incomplete. Matches is then the last
@@ -53,7 +53,7 @@ type Observer struct {
 	recheck time.Duration
 
 	mu        sync.Mutex
-	sources   map[string]*entry[libv1.EventSourceSpec]
+	sources   map[string]*entry[assignment.Watch]
 	questions map[string]*entry[eventframework.Question]
 }
 
@@ -69,19 +69,25 @@ type entry[S any] struct {
 func New(ctx context.Context, watcher *kube.Watcher, sandbox *script.Sandbox, changed func()) *Observer {
 	return &Observer{
 		ctx: ctx, watcher: watcher, sandbox: sandbox, changed: changed, recheck: defaultRecheck,
-		sources:   map[string]*entry[libv1.EventSourceSpec]{},
+		sources:   map[string]*entry[assignment.Watch]{},
 		questions: map[string]*entry[eventframework.Question]{},
 	}
 }
 
 // Set says which EventSources to observe, by any id. An unchanged spec keeps running. None may be changed afterwards.
-func (o *Observer) Set(specs map[string]libv1.EventSourceSpec) {
-	follow(o, o.sources, specs, eventframework.Compile)
+func (o *Observer) Set(specs assignment.Watches) {
+	follow(o, o.sources, specs, func(w assignment.Watch) (*eventframework.Matcher, *kube.Watcher, error) {
+		matcher, err := eventframework.Compile(w.EventSourceSpec, o.sandbox)
+		return matcher, o.watcher.As(w.User), err
+	})
 }
 
 // Ask is to questions what Set is to EventSources.
 func (o *Observer) Ask(questions map[string]eventframework.Question) {
-	follow(o, o.questions, questions, eventframework.CompileQuestion)
+	follow(o, o.questions, questions, func(q eventframework.Question) (*eventframework.Matcher, *kube.Watcher, error) {
+		matcher, err := eventframework.CompileQuestion(q, o.sandbox)
+		return matcher, o.watcher.As(q.User), err
+	})
 }
 
 // Results leaves out an id until its current spec has a complete result or an error.
@@ -115,7 +121,7 @@ func (o *Observer) Replies() map[string]Reply {
 }
 
 // follow makes entries those of specs.
-func follow[S any](o *Observer, entries map[string]*entry[S], specs map[string]S, compile func(S, *script.Sandbox) (*eventframework.Matcher, error)) {
+func follow[S any](o *Observer, entries map[string]*entry[S], specs map[string]S, prepare func(S) (*eventframework.Matcher, *kube.Watcher, error)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for id, running := range entries {
@@ -132,12 +138,12 @@ func follow[S any](o *Observer, entries map[string]*entry[S], specs map[string]S
 		e := &entry[S]{spec: spec, stop: stop}
 		entries[id] = e
 		go func() {
-			matcher, err := compile(spec, o.sandbox)
+			matcher, watcher, err := prepare(spec)
 			if err != nil {
 				e.publish(ctx, o, Result{Err: err})
 				return
 			}
-			s := openSource(o.watcher, matcher)
+			s := openSource(watcher, matcher)
 			defer s.close()
 			s.run(ctx, o.recheck, func(result Result) { e.publish(ctx, o, result) })
 		}()

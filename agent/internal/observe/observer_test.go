@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/kube"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/script"
@@ -89,10 +90,10 @@ func TestFirstResultIsCompleteAndOnlyDifferencesAreAnnounced(t *testing.T) {
 	apply(t, "{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: s}}", f.namespace)
 	spec := f.configMaps(luaRed)
 	spec.ResourceSelectors = append(spec.ResourceSelectors, libv1.ResourceSelector{Version: "v1", Kind: "Secret", Namespace: f.namespace})
-	f.Set(specs{"id": spec})
+	f.watch(specs{"id": spec})
 	first, _ := f.await("id", "a s", "", "")
 
-	f.Set(specs{"id": *spec.DeepCopy()})
+	f.watch(specs{"id": *spec.DeepCopy()})
 	for i := range 20 {
 		f.put("a", fmt.Sprintf("colour: red, count: n%d", i))
 		f.put("other", fmt.Sprintf("colour: blue%d", i))
@@ -110,7 +111,7 @@ func TestFirstResultIsCompleteAndOnlyDifferencesAreAnnounced(t *testing.T) {
 func TestMatchEndsWhenDeletionStarts(t *testing.T) {
 	f := newFixture(t)
 	apply(t, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: a, finalizers: [example.com/hold]}}", f.namespace)
-	f.Set(specs{"id": f.configMaps("")})
+	f.watch(specs{"id": f.configMaps("")})
 	f.await("id", "a", "", "")
 
 	configMaps := f.client.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("configmaps"))
@@ -121,7 +122,7 @@ func TestMatchEndsWhenDeletionStarts(t *testing.T) {
 func TestScriptErrorKeepsThePreviousMatches(t *testing.T) {
 	f := newFixture(t)
 	f.put("a", "colour: red")
-	f.Set(specs{"id": f.configMaps(luaRed)})
+	f.watch(specs{"id": f.configMaps(luaRed)})
 	f.await("id", "a", "", "")
 
 	f.put("plain", "")
@@ -134,17 +135,17 @@ func TestScriptErrorKeepsThePreviousMatches(t *testing.T) {
 func TestResultOfAnOldSpecNeverStandsForANewOne(t *testing.T) {
 	f := newFixture(t)
 	f.put("a", "colour: red")
-	f.Set(specs{"id": f.configMaps("")})
+	f.watch(specs{"id": f.configMaps("")})
 	f.await("id", "a", "", "")
 
-	f.Set(specs{"id": f.configMaps("function (")})
+	f.watch(specs{"id": f.configMaps("function (")})
 	if result, found := f.Results()["id"]; found && result.Err == nil {
 		t.Errorf("the old result is still there: %+v", result)
 	}
 	if result, _ := f.await("id", "", "resourceSelectors[0]: evaluate: line 1", ""); result.Spec.ResourceSelectors[0].Evaluate == "" {
 		t.Error("the result carries the old spec")
 	}
-	f.Set(nil)
+	f.watch(nil)
 	if results := f.Results(); len(results) > 0 {
 		t.Errorf("results of no source: %v", results)
 	}
@@ -166,7 +167,7 @@ spec:
   - {name: v1, served: %[2]t, storage: false, schema: {openAPIV3Schema: {type: object}}}
   - {name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}`, group, served)
 	}
-	f.Set(specs{"id": {ResourceSelectors: []libv1.ResourceSelector{{Group: group, Version: "v1", Kind: "Widget"}}}})
+	f.watch(specs{"id": {ResourceSelectors: []libv1.ResourceSelector{{Group: group, Version: "v1", Kind: "Widget"}}}})
 	f.await("id", "", "", "does not serve this kind")
 
 	serveV1(true)
@@ -181,7 +182,7 @@ spec:
 func TestScriptThatReadsTheClockRunsAgainUnprompted(t *testing.T) {
 	f := newFixture(t)
 	f.put("a", "colour: red")
-	f.Set(specs{"id": f.configMaps("function evaluate() return {matching = os.time() % 2 == 0} end")})
+	f.watch(specs{"id": f.configMaps("function evaluate() return {matching = os.time() % 2 == 0} end")})
 	f.await("id", "a", "", "")
 	f.await("id", "", "", "")
 }
@@ -189,7 +190,7 @@ func TestScriptThatReadsTheClockRunsAgainUnprompted(t *testing.T) {
 func TestEndlessScriptDelaysNoOtherSource(t *testing.T) {
 	f := newFixture(t)
 	f.put("a", "colour: red")
-	f.Set(specs{"endless": f.configMaps("function evaluate() while true do end end"), "sound": f.configMaps(""), "empty": {}})
+	f.watch(specs{"endless": f.configMaps("function evaluate() while true do end end"), "sound": f.configMaps(""), "empty": {}})
 	f.await("sound", "a", "", "")
 	f.await("empty", "", "", "nothing matches")
 	f.await("endless", "", "limit", "")
@@ -203,4 +204,12 @@ func TestEndlessScriptDelaysNoOtherSource(t *testing.T) {
 			return
 		}
 	}
+}
+
+func (f *fixture) watch(wanted specs) {
+	watches := assignment.Watches{}
+	for id, spec := range wanted {
+		watches[id] = assignment.Watch{EventSourceSpec: spec}
+	}
+	f.Set(watches)
 }

@@ -5,12 +5,13 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // RoleRequestKind is the kind of a RoleRequest.
 const RoleRequestKind = "RoleRequest"
 
-// RoleRequest describes a tenant's rights in managed clusters. It is not
-// supported: it grants nothing, and status says so.
+// RoleRequest gives a tenant rights in managed clusters. Profiles, triggers and
+// checks with the tenant's labels act with those rights and no others.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:scope=Cluster,categories=pennant
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Clusters",type=string,JSONPath=`.status.progress`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type RoleRequest struct {
@@ -20,7 +21,7 @@ type RoleRequest struct {
 	// spec says who is to have which rights, and where.
 	Spec RoleRequestSpec `json:"spec"`
 
-	// status says that the kind is not supported.
+	// status says where the rights are in place.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status RoleRequestStatus `json:"status,omitzero"`
@@ -46,12 +47,12 @@ type RoleRequestSpec struct {
 	// serviceAccountNamespace is the namespace of that ServiceAccount.
 	ServiceAccountNamespace string `json:"serviceAccountNamespace"`
 
-	// roleRefs lists sources of the tenant's Roles and ClusterRoles.
+	// roleRefs lists sources of Roles and ClusterRoles, which are deployed and bound to the tenant.
 	// +optional
 	// +listType=atomic
 	RoleRefs []RoleRef `json:"roleRefs,omitempty"`
 
-	// expirationSeconds is the lifetime of the tenant's tokens.
+	// expirationSeconds has no effect: tenants are impersonated, and no token is issued.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=4294967296
@@ -71,15 +72,7 @@ type RoleRef struct {
 	Name string `json:"name"`
 }
 
-// RoleRequestStatus says that the kind is not supported.
+// RoleRequestStatus says where the rights are in place.
 type RoleRequestStatus struct {
-	// observedGeneration is the generation that this status describes.
-	// +optional
-	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-
-	// conditions holds Ready, which is false, with Stalled and Unsupported.
-	// +optional
-	// +listType=map
-	// +listMapKey=type
-	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	RolloutStatus `json:",inline"`
 }
