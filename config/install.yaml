@@ -14198,6 +14198,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
+    - jsonPath: .status.progress
+      name: Clusters
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Status
       type: string
@@ -14208,8 +14211,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          RoleRequest describes a tenant's rights in managed clusters. It is not
-          supported: it grants nothing, and status says so.
+          RoleRequest gives a tenant rights in managed clusters. Profiles, triggers and
+          checks with the tenant's labels act with those rights and no others.
         properties:
           apiVersion:
             description: |-
@@ -14278,13 +14281,15 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               expirationSeconds:
-                description: expirationSeconds is the lifetime of the tenant's tokens.
+                description: 'expirationSeconds has no effect: tenants are impersonated,
+                  and no token is issued.'
                 format: int64
                 maximum: 4294967296
                 minimum: 0
                 type: integer
               roleRefs:
-                description: roleRefs lists sources of the tenant's Roles and ClusterRoles.
+                description: roleRefs lists sources of Roles and ClusterRoles, which
+                  are deployed and bound to the tenant.
                 items:
                   description: RoleRef is an object of the management cluster that
                     holds Roles and ClusterRoles.
@@ -14322,11 +14327,11 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status says that the kind is not supported.
+            description: status says where the rights are in place.
             properties:
               conditions:
-                description: conditions holds Ready, which is false, with Stalled
-                  and Unsupported.
+                description: conditions holds Ready, which is true when every matched
+                  cluster runs the current revision.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -14385,11 +14390,278 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failedClusterCount:
+                description: failedClusterCount counts the clusters where the current
+                  revision failed.
+                format: int32
+                type: integer
+              failures:
+                description: failures gives the cause for the first few clusters that
+                  failed.
+                items:
+                  description: ClusterFailure says what went wrong on one cluster.
+                  properties:
+                    cluster:
+                      description: cluster is the cluster, as namespace/name.
+                      type: string
+                    message:
+                      description: message is the cause.
+                      type: string
+                  required:
+                  - cluster
+                  - message
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              matchedClusters:
+                description: matchedClusters counts the clusters that are selected.
+                format: int32
+                type: integer
+              matchingClusters:
+                description: matchingClusters lists the first clusters that are selected.
+                items:
+                  description: ObjectReference contains enough information to let
+                    you inspect or modify the referred object.
+                  properties:
+                    apiVersion:
+                      description: API version of the referent.
+                      type: string
+                    fieldPath:
+                      description: |-
+                        If referring to a piece of an object instead of an entire object, this string
+                        should contain a valid JSON/Go field access statement, such as desiredState.manifest.containers[2].
+                        For example, if the object reference is to a container within a pod, this would take on a value like:
+                        "spec.containers{name}" (where "name" refers to the name of the container that triggered
+                        the event) or if no container name is specified "spec.containers[2]" (container with
+                        index 2 in this pod). This syntax is chosen only to have some well-defined way of
+                        referencing a part of an object.
+                      type: string
+                    kind:
+                      description: |-
+                        Kind of the referent.
+                        More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+                      type: string
+                    name:
+                      description: |-
+                        Name of the referent.
+                        More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                      type: string
+                    namespace:
+                      description: |-
+                        Namespace of the referent.
+                        More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/namespaces/
+                      type: string
+                    resourceVersion:
+                      description: |-
+                        Specific resourceVersion to which this reference is made, if any.
+                        More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#concurrency-control-and-consistency
+                      type: string
+                    uid:
+                      description: |-
+                        UID of the referent.
+                        More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#uids
+                      type: string
+                  type: object
+                  x-kubernetes-map-type: atomic
+                type: array
+                x-kubernetes-list-type: atomic
+              observedAnnotations:
+                description: |-
+                  observedAnnotations is a digest of the annotations under pennant.dev/
+                  that this status describes, since they do not change the generation.
+                type: string
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes.
                 format: int64
                 type: integer
+              progress:
+                description: progress gives ready and matched clusters, such as 2/3.
+                type: string
+              readyClusters:
+                description: readyClusters counts the clusters where the current revision
+                  is ready.
+                format: int32
+                type: integer
+              rollout:
+                description: rollout says how far the latest change has come, and
+                  what came before it.
+                properties:
+                  blocking:
+                    description: blocking lists the first clusters that hold a slot,
+                      each with what keeps it from being healthy.
+                    items:
+                      description: ClusterFailure says what went wrong on one cluster.
+                      properties:
+                        cluster:
+                          description: cluster is the cluster, as namespace/name.
+                          type: string
+                        message:
+                          description: message is the cause.
+                          type: string
+                      required:
+                      - cluster
+                      - message
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  heldWithdrawal:
+                    description: heldWithdrawal is a removal that waits for approval.
+                    properties:
+                      clusters:
+                        description: clusters lists the first clusters that would
+                          lose something, as namespace/name.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      count:
+                        description: count is the number of clusters, or for a trigger
+                          of matches, that would lose something.
+                        format: int32
+                        type: integer
+                      gone:
+                        description: gone is the number that had been withdrawn just
+                          before the threshold was reached.
+                        format: int32
+                        type: integer
+                      id:
+                        description: id is the value of the annotation pennant.dev/approve-withdrawal
+                          that releases exactly this removal.
+                        type: string
+                      objects:
+                        description: objects lists the first objects and releases
+                          that would go from one of them.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      of:
+                        description: of is the number that there were before the change.
+                        format: int32
+                        type: integer
+                    required:
+                    - count
+                    - id
+                    - of
+                    type: object
+                  history:
+                    description: history lists the last revisions, oldest first.
+                    items:
+                      description: Revision is one entry of a rollout's history.
+                      properties:
+                        causes:
+                          description: causes lists the first inputs that changed.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        clusters:
+                          description: clusters counts the clusters for which it changed
+                            something.
+                          format: int32
+                          type: integer
+                        finishedAt:
+                          description: finishedAt is when it was complete, superseded
+                            or rolled back.
+                          format: date-time
+                          type: string
+                        message:
+                          description: message says why it was rejected.
+                          type: string
+                        number:
+                          description: number counts up from 1.
+                          format: int64
+                          type: integer
+                        phase:
+                          description: phase is where the revision stands, or how
+                            it ended.
+                          type: string
+                        startedAt:
+                          description: startedAt is when the hub noticed the change.
+                          format: date-time
+                          type: string
+                      required:
+                      - number
+                      - phase
+                      - startedAt
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  holds:
+                    description: holds counts the withdrawals that have been held,
+                      so that no approval serves twice.
+                    format: int64
+                    type: integer
+                  limit:
+                    description: limit is maxUpdate as a number of clusters. It is
+                      absent if there is no limit.
+                    format: int32
+                    type: integer
+                  phase:
+                    description: phase is Progressing, Paused, Complete, RollingBack
+                      or RolledBack.
+                    type: string
+                  rejected:
+                    description: rejected is the revision that was rolled back. No
+                      change goes out while it is set.
+                    properties:
+                      cluster:
+                        description: cluster is the one whose inputs have to change,
+                          as namespace/name.
+                        type: string
+                      inputs:
+                        description: inputs is a digest of the rejected inputs of
+                          that cluster.
+                        type: string
+                      message:
+                        description: message says why it was rejected.
+                        type: string
+                      revision:
+                        description: revision is its number.
+                        format: int64
+                        type: integer
+                      source:
+                        description: source is the cluster in which a trigger's event
+                          occurred, if it is another.
+                        type: string
+                    required:
+                    - message
+                    - revision
+                    type: object
+                  revision:
+                    description: |-
+                      revision is the number of the latest revision. A change of any input
+                      that changes what a cluster has makes a new one.
+                    format: int64
+                    type: integer
+                  skipped:
+                    description: skipped counts the clusters that are offline or paused,
+                      and will catch up later.
+                    format: int32
+                    type: integer
+                  updated:
+                    description: updated counts the clusters that have taken their
+                      latest change and reported it healthy.
+                    format: int32
+                    type: integer
+                  updating:
+                    description: updating counts the clusters that have taken a change
+                      and have yet to report it healthy.
+                    format: int32
+                    type: integer
+                  waiting:
+                    description: waiting counts the clusters from which a change is
+                      kept.
+                    format: int32
+                    type: integer
+                type: object
+              warnings:
+                description: warnings points out likely mistakes that stop nothing.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec
@@ -14860,7 +15132,7 @@ spec:
               kubeconfigKeyName:
                 description: |-
                   kubeconfigKeyName is the key of the kubeconfig in that Secret. Unset means
-                  kubeconfig, else value, else the first key in alphabetical order.
+                  kubeconfig, else value, else config, else the first key in alphabetical order.
                 type: string
               kubeconfigName:
                 description: |-
@@ -15187,26 +15459,35 @@ spec:
                 x-kubernetes-list-type: atomic
               tokenRequestRenewalOption:
                 description: |-
-                  tokenRequestRenewalOption renews the token in the kubeconfig. It is not
-                  supported, and status says so.
+                  tokenRequestRenewalOption has the hub replace the kubeconfig's credentials
+                  with a ServiceAccount token, and renew that before it expires.
                 properties:
                   kubeconfigKeyName:
-                    description: kubeconfigKeyName is the Secret key that receives
-                      the renewed kubeconfig.
+                    description: |-
+                      kubeconfigKeyName is the Secret key that receives the renewed kubeconfig,
+                      and that spec.kubeconfigKeyName is then set to. It defaults to re-kubeconfig.
                     type: string
                   renewTokenRequestInterval:
-                    description: renewTokenRequestInterval is the time between renewals.
+                    description: |-
+                      renewTokenRequestInterval is the time between renewals. Above ten minutes,
+                      they come ten minutes early. No token is kept beyond four fifths of its life.
                     minLength: 1
                     pattern: ^(0|(\d{1,6}(\.\d+)?h)?(\d{1,7}(\.\d+)?m)?(\d{1,9}(\.\d+)?s)?(\d{1,9}(\.\d+)?(ms|us|µs|ns))?)$
                     type: string
                   saName:
-                    description: saName is the name of the ServiceAccount.
+                    description: |-
+                      saName is the name of the ServiceAccount. It defaults to the one that the
+                      kubeconfig signs in as.
                     type: string
                   saNamespace:
-                    description: saNamespace is the namespace of the ServiceAccount.
+                    description: |-
+                      saNamespace is the namespace of the ServiceAccount. It defaults to that of
+                      the ServiceAccount that the kubeconfig signs in as.
                     type: string
                   tokenDuration:
-                    description: tokenDuration is the lifetime of each token.
+                    description: |-
+                      tokenDuration is the lifetime to ask for, which is at least ten minutes. It
+                      defaults to the interval plus 30 minutes.
                     minLength: 1
                     pattern: ^(0|(\d{1,6}(\.\d+)?h)?(\d{1,7}(\.\d+)?m)?(\d{1,9}(\.\d+)?s)?(\d{1,9}(\.\d+)?(ms|us|µs|ns))?)$
                     type: string
@@ -15319,7 +15600,8 @@ spec:
               conditions:
                 description: |-
                   conditions holds Ready, which is true while the cluster is ready and
-                  answers, and Unsupported, which names fields that have no effect.
+                  answers; TokenRenewal, which is false while the token cannot be renewed;
+                  and Unsupported, which names fields that have no effect.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -15384,6 +15666,34 @@ spec:
                 - Healthy
                 - Down
                 type: string
+              facts:
+                description: facts is what has been observed of the cluster. A fact
+                  stays once it is known.
+                properties:
+                  architectures:
+                    description: architectures lists the processor architectures of
+                      the Nodes, in alphabetical order.
+                    items:
+                      maxLength: 63
+                      type: string
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  distribution:
+                    description: distribution is the make of Kubernetes, such as eks,
+                      k3s or openshift.
+                    maxLength: 63
+                    type: string
+                  provider:
+                    description: provider is what runs the Nodes, such as aws, azure
+                      or gcp.
+                    maxLength: 63
+                    type: string
+                  region:
+                    description: region is the region that all Nodes are in.
+                    maxLength: 63
+                    type: string
+                type: object
               failureMessage:
                 description: failureMessage says why the cluster is Down.
                 type: string
@@ -15391,6 +15701,10 @@ spec:
                 description: lastContactTime is when a cluster that is Down last answered,
                   if that is known.
                 format: date-time
+                type: string
+              lastReconciledTokenRequestAt:
+                description: lastReconciledTokenRequestAt is when the token was last
+                  renewed, in RFC 3339.
                 type: string
               nextPause:
                 description: nextPause is when activeWindow next closes.
@@ -15492,6 +15806,85 @@ spec:
                 description: agentVersion is the version of the agent that wrote this
                   report.
                 type: string
+              audit:
+                description: audit is the answer to the latest request in the annotation
+                  pennant.dev/audit.
+                properties:
+                  findings:
+                    description: findings lists the first findings of each type.
+                    items:
+                      description: AuditFinding is one thing that is not as the profiles
+                        and triggers say. It names fields, and never holds their values.
+                      properties:
+                        bundle:
+                          description: bundle names the profile, or the trigger and
+                            match, that deployed it.
+                          type: string
+                        kind:
+                          description: kind is the kind of an object. It is empty
+                            for a Helm release.
+                          type: string
+                        message:
+                          description: message says what was found.
+                          type: string
+                        name:
+                          description: name is the name of the object or release.
+                            It is empty if the finding is about a whole bundle, or
+                            the cluster.
+                          type: string
+                        namespace:
+                          description: namespace is that of the object, or where the
+                            release is stored.
+                          type: string
+                        revision:
+                          description: revision is the latest revision of a release.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        type:
+                          description: type is UnownedRelease, ChangedRelease, Drift,
+                            Orphan or Unexamined.
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    maxItems: 200
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  objects:
+                    description: objects counts the objects that were compared.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  omitted:
+                    description: omitted counts the findings that are not listed.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  releases:
+                    description: releases counts the Helm releases in the cluster.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  request:
+                    description: request is the value of the annotation pennant.dev/audit
+                      that this audit answers.
+                    maxLength: 253
+                    type: string
+                  startedAt:
+                    description: startedAt is when the agent began to examine the
+                      cluster.
+                    format: date-time
+                    pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                    type: string
+                required:
+                - request
+                - startedAt
+                type: object
               bundles:
                 description: |-
                   bundles holds the result of each bundle. When pages is set, it holds

@@ -1,5 +1,7 @@
 package template
 
+import "cmp"
+
 // Object is a Kubernetes object or a CloudEvent, in JSON types.
 type Object = map[string]any
 
@@ -13,6 +15,8 @@ type Data interface {
 	fields() map[string]any
 	// private returns a copy that a template may change.
 	private() Data
+	// fault says why a template with these reads cannot be rendered, if it cannot.
+	fault(reads []string) error
 }
 
 type contextKind int
@@ -28,11 +32,21 @@ const (
 
 // hasField reports whether data of this kind can have a top-level name.
 func (k contextKind) hasField(name string) bool {
-	if k == valuesContext {
+	if k == valuesContext || name == factsName {
 		return true
 	}
 	_, ok := [...]Data{NameData{}, ProfileData{}, EventData{}, EventsData{}}[k].fields()[name]
 	return ok
+}
+
+const factsName = "Facts"
+
+// withFacts leaves out facts that are not given, which so count in no fingerprint.
+func withFacts(facts Object, fields map[string]any) map[string]any {
+	if facts != nil {
+		fields[factsName] = facts
+	}
+	return fields
 }
 
 // Reference identifies an object that an EventSource matched.
@@ -49,7 +63,7 @@ func (r Reference) fields() map[string]any {
 
 // NameData renders the names and namespaces of references.
 type NameData struct {
-	Cluster                       Object
+	Cluster, Facts                Object
 	ClusterNamespace, ClusterName string
 }
 
@@ -57,17 +71,19 @@ func (NameData) context() contextKind { return nameContext }
 func (d NameData) dot() any           { return d }
 
 func (d NameData) fields() map[string]any {
-	return map[string]any{"Cluster": d.Cluster, "ClusterNamespace": d.ClusterNamespace, "ClusterName": d.ClusterName}
+	return withFacts(d.Facts, map[string]any{"Cluster": d.Cluster, "ClusterNamespace": d.ClusterNamespace, "ClusterName": d.ClusterName})
 }
 
+func (d NameData) fault(reads []string) error { return unreadable("Cluster", d.Cluster, reads) }
+
 func (d NameData) private() Data {
-	d.Cluster = copyObject(d.Cluster)
+	d.Cluster, d.Facts = copyObject(d.Cluster), copyObject(d.Facts)
 	return d
 }
 
 // ProfileData renders a profile's content for one cluster.
 type ProfileData struct {
-	Cluster, InfrastructureProvider, KubeadmControlPlane Object
+	Cluster, Facts, InfrastructureProvider, KubeadmControlPlane Object
 	// MgmtResources holds the objects of templateResourceRefs by identifier.
 	MgmtResources map[string]Object
 }
@@ -76,17 +92,26 @@ func (ProfileData) context() contextKind { return profileContext }
 func (d ProfileData) dot() any           { return d }
 
 func (d ProfileData) fields() map[string]any {
-	return map[string]any{
+	return withFacts(d.Facts, map[string]any{
 		"Cluster":                d.Cluster,
 		"InfrastructureProvider": d.InfrastructureProvider,
 		"KubeadmControlPlane":    d.KubeadmControlPlane,
 		"MgmtResources":          d.MgmtResources,
-	}
+	})
+}
+
+func (d ProfileData) fault(reads []string) error {
+	return cmp.Or(
+		unreadable("Cluster", d.Cluster, reads),
+		unreadable("InfrastructureProvider", d.InfrastructureProvider, reads),
+		unreadable("KubeadmControlPlane", d.KubeadmControlPlane, reads),
+	)
 }
 
 func (d ProfileData) private() Data {
 	return ProfileData{
 		Cluster:                copyObject(d.Cluster),
+		Facts:                  copyObject(d.Facts),
 		InfrastructureProvider: copyObject(d.InfrastructureProvider),
 		KubeadmControlPlane:    copyObject(d.KubeadmControlPlane),
 		MgmtResources:          copyMap(d.MgmtResources, copyObject),
@@ -95,7 +120,7 @@ func (d ProfileData) private() Data {
 
 // EventData renders a trigger with oneForEvent for one match.
 type EventData struct {
-	Cluster              Object
+	Cluster, Facts       Object
 	MatchingResource     Reference
 	Resource, CloudEvent Object
 }
@@ -104,22 +129,25 @@ func (EventData) context() contextKind { return eventContext }
 func (d EventData) dot() any           { return d }
 
 func (d EventData) fields() map[string]any {
-	return map[string]any{
+	return withFacts(d.Facts, map[string]any{
 		"Cluster":          d.Cluster,
 		"MatchingResource": d.MatchingResource.fields(),
 		"Resource":         d.Resource,
 		"CloudEvent":       d.CloudEvent,
-	}
+	})
 }
 
+func (d EventData) fault(reads []string) error { return unreadable("Cluster", d.Cluster, reads) }
+
 func (d EventData) private() Data {
-	d.Cluster, d.Resource, d.CloudEvent = copyObject(d.Cluster), copyObject(d.Resource), copyObject(d.CloudEvent)
+	d.Cluster, d.Facts = copyObject(d.Cluster), copyObject(d.Facts)
+	d.Resource, d.CloudEvent = copyObject(d.Resource), copyObject(d.CloudEvent)
 	return d
 }
 
 // EventsData renders a trigger without oneForEvent for all matches at once.
 type EventsData struct {
-	Cluster                Object
+	Cluster, Facts         Object
 	MatchingResources      []Reference
 	Resources, CloudEvents []Object
 }
@@ -128,16 +156,18 @@ func (EventsData) context() contextKind { return eventsContext }
 func (d EventsData) dot() any           { return d }
 
 func (d EventsData) fields() map[string]any {
-	return map[string]any{
+	return withFacts(d.Facts, map[string]any{
 		"Cluster":           d.Cluster,
 		"MatchingResources": mapList(d.MatchingResources, Reference.fields),
 		"Resources":         d.Resources,
 		"CloudEvents":       d.CloudEvents,
-	}
+	})
 }
 
+func (d EventsData) fault(reads []string) error { return unreadable("Cluster", d.Cluster, reads) }
+
 func (d EventsData) private() Data {
-	d.Cluster = copyObject(d.Cluster)
+	d.Cluster, d.Facts = copyObject(d.Cluster), copyObject(d.Facts)
 	d.Resources, d.CloudEvents = mapList(d.Resources, copyObject), mapList(d.CloudEvents, copyObject)
 	return d
 }
@@ -151,6 +181,8 @@ func (d ValuesData) dot() any           { return map[string]string(d) }
 func (d ValuesData) fields() map[string]any {
 	return copyMap(d, func(value string) any { return value })
 }
+
+func (ValuesData) fault([]string) error { return nil }
 
 // private needs no copy: no function can change a map of strings.
 func (d ValuesData) private() Data { return d }

@@ -60,7 +60,8 @@ type Output struct {
 	UsesClock bool
 }
 
-// Render executes text on data. Any error is an *Error, and comes with Reads.
+// Render executes text on data. Any error is an *Error or the cause of an
+// Unreadable object, and comes with Reads.
 func (e *Engine) Render(ctx context.Context, text string, data Data) (Output, error) {
 	if !strings.Contains(text, "{{") {
 		return Output{Text: text}, nil
@@ -68,6 +69,9 @@ func (e *Engine) Render(ctx context.Context, text string, data Data) (Output, er
 	p, err := e.program(programKey{data.context(), text})
 	if err != nil {
 		return Output{}, err
+	}
+	if err := data.fault(p.reads); err != nil {
+		return Output{Reads: p.reads}, err
 	}
 	return p.render(ctx, data)
 }

@@ -5,6 +5,8 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/clusterapi"
+	"github.com/pennant-fleet/pennant/internal/facts"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/template"
 )
@@ -12,17 +14,26 @@ import (
 // cluster is a registration. The nil cluster does not exist.
 type cluster struct {
 	*libv1.SveltosCluster
-	id     assignment.Cluster
-	object Object
+	id assignment.Cluster
+	// These are what templates see. Only a cluster of Cluster API has an infrastructure or a controlPlane.
+	object, infrastructure, controlPlane, known Object
 }
 
 func (p *pass) cluster(id assignment.Cluster) *cluster {
 	c, known := p.clusters[id]
 	if !known {
 		if registration := p.inputs.Cluster(id); registration != nil {
-			c = &cluster{SveltosCluster: registration, id: id}
+			c = p.newCluster(id, registration)
 		}
 		p.clusters[id] = c
+	}
+	return c
+}
+
+func (p *pass) newCluster(id assignment.Cluster, registration *libv1.SveltosCluster) *cluster {
+	c := &cluster{SveltosCluster: registration, id: id}
+	if record, mirrors := clusterapi.RecordOf(registration); mirrors {
+		c.readClusterAPI(p.inputs, record)
 	}
 	return c
 }
@@ -49,8 +60,23 @@ func (c *cluster) data() Object {
 	return c.object
 }
 
+func (c *cluster) facts() Object {
+	if c.known == nil {
+		c.known = facts.ForTemplates(c.SveltosCluster)
+	}
+	return c.known
+}
+
+// profileData returns the data of the second stage, still without MgmtResources.
+func (c *cluster) profileData() template.ProfileData {
+	return template.ProfileData{
+		Cluster: c.data(), Facts: c.facts(), InfrastructureProvider: c.infrastructure, KubeadmControlPlane: c.controlPlane,
+		MgmtResources: map[string]Object{},
+	}
+}
+
 func (c *cluster) nameData() template.NameData {
-	return template.NameData{Cluster: c.data(), ClusterNamespace: c.Namespace, ClusterName: c.Name}
+	return template.NameData{Cluster: c.data(), Facts: c.facts(), ClusterNamespace: c.Namespace, ClusterName: c.Name}
 }
 
 func management() assignment.Cluster { return assignment.ClusterOf(names.Management()) }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
@@ -30,15 +30,16 @@ type Set struct {
 	// outdated is true if Members was not chosen for this spec.
 	outdated bool
 	// A nil selector matches nothing.
-	selector       labels.Selector
-	named, members map[assignment.Cluster]bool
+	selector labels.Selector
+	refs     []corev1.ObjectReference
+	members  map[assignment.Cluster]bool
 }
 
 // NewSet checks a *ClusterSet or *Set.
 func NewSet(object metav1.Object) *Set {
 	s := &Set{
-		Ref:   assignment.Ref{Namespace: object.GetNamespace(), Name: object.GetName()},
-		named: map[assignment.Cluster]bool{}, members: map[assignment.Cluster]bool{},
+		Ref:     assignment.Ref{Namespace: object.GetNamespace(), Name: object.GetName()},
+		members: map[assignment.Cluster]bool{},
 	}
 	var spec *libv1.SetSpec
 	var status *libv1.SetStatus
@@ -63,11 +64,8 @@ func NewSet(object metav1.Object) *Set {
 func (s *Set) review(spec *libv1.SetSpec) {
 	s.MaxReplicas = max(0, int(spec.MaxReplicas))
 	s.selector, s.Invalid = selectorOf("spec.clusterSelector", &spec.ClusterSelector)
-	var named []assignment.Cluster
-	named, s.Unsupported, s.Warnings = reviewClusterRefs(s.Ref.Namespace, spec.ClusterRefs)
-	for _, id := range named {
-		s.named[id] = true
-	}
+	s.refs = spec.ClusterRefs
+	_, s.Unsupported, s.Warnings = reviewClusterRefs(s.Ref.Namespace, spec.ClusterRefs)
 	if s.selector == nil && s.Invalid == nil && len(spec.ClusterRefs) == 0 {
 		s.Warnings = append(s.Warnings, selectsNothing)
 	}
@@ -79,7 +77,7 @@ func (s *Set) Matches(c *libv1.SveltosCluster) bool {
 		return false
 	}
 	return (s.selector != nil && s.selector.Matches(labels.Set(c.Labels))) ||
-		(len(s.named) > 0 && s.named[assignment.ClusterOf(types.NamespacedName{Namespace: c.Namespace, Name: c.Name})])
+		refersTo(s.Ref.Namespace, s.refs, c)
 }
 
 // SameSelection reports whether two versions of one generation lead to the same bundles.

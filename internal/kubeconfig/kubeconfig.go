@@ -16,6 +16,8 @@ import (
 // SecretKey is the preferred key of a kubeconfig in its Secret.
 const SecretKey = "kubeconfig"
 
+var errServerNotURL = errors.New("its server is not a URL")
+
 // Parse returns the current context of a kubeconfig and drops the others. A
 // sole context needs no current-context. Parse opens no file.
 func Parse(text []byte) (*clientcmdapi.Config, error) {
@@ -35,7 +37,12 @@ func Parse(text []byte) (*clientcmdapi.Config, error) {
 	if err := clientcmdapi.MinifyConfig(config); err != nil {
 		return nil, err
 	}
-	return config, checkAddresses(config.Clusters[config.Contexts[config.CurrentContext].Cluster])
+	return config, checkAddresses(Cluster(config))
+}
+
+// Cluster returns the cluster of a parsed kubeconfig.
+func Cluster(config *clientcmdapi.Config) *clientcmdapi.Cluster {
+	return config.Clusters[config.Contexts[config.CurrentContext].Cluster]
 }
 
 // checkAddresses gets ahead of client-go, whose messages would show a password in either URL.
@@ -44,7 +51,7 @@ func checkAddresses(cluster *clientcmdapi.Cluster) error {
 		return errors.New("it names no server")
 	}
 	if _, _, err := rest.DefaultServerUrlFor(&rest.Config{Host: cluster.Server}); err != nil {
-		return errors.New("its server is not a URL")
+		return errServerNotURL
 	}
 	if cluster.ProxyURL == "" {
 		return nil

@@ -55,7 +55,7 @@ type SveltosClusterSpec struct {
 	KubeconfigName string `json:"kubeconfigName,omitempty"`
 
 	// kubeconfigKeyName is the key of the kubeconfig in that Secret. Unset means
-	// kubeconfig, else value, else the first key in alphabetical order.
+	// kubeconfig, else value, else config, else the first key in alphabetical order.
 	// +optional
 	KubeconfigKeyName string `json:"kubeconfigKeyName,omitempty"`
 
@@ -98,8 +98,8 @@ type SveltosClusterSpec struct {
 	// +listType=atomic
 	LivenessChecks []ClusterCheck `json:"livenessChecks,omitempty"`
 
-	// tokenRequestRenewalOption renews the token in the kubeconfig. It is not
-	// supported, and status says so.
+	// tokenRequestRenewalOption has the hub replace the kubeconfig's credentials
+	// with a ServiceAccount token, and renew that before it expires.
 	// +optional
 	TokenRequestRenewalOption *TokenRequestRenewalOption `json:"tokenRequestRenewalOption,omitempty"`
 
@@ -142,28 +142,33 @@ type ClusterCheck struct {
 
 // TokenRequestRenewalOption describes the renewal of a ServiceAccount token.
 type TokenRequestRenewalOption struct {
-	// renewTokenRequestInterval is the time between renewals.
+	// renewTokenRequestInterval is the time between renewals. Above ten minutes,
+	// they come ten minutes early. No token is kept beyond four fifths of its life.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:Pattern=`^(0|(\d{1,6}(\.\d+)?h)?(\d{1,7}(\.\d+)?m)?(\d{1,9}(\.\d+)?s)?(\d{1,9}(\.\d+)?(ms|us|µs|ns))?)$`
 	RenewTokenRequestInterval metav1.Duration `json:"renewTokenRequestInterval"`
 
-	// tokenDuration is the lifetime of each token.
+	// tokenDuration is the lifetime to ask for, which is at least ten minutes. It
+	// defaults to the interval plus 30 minutes.
 	// +optional
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:Pattern=`^(0|(\d{1,6}(\.\d+)?h)?(\d{1,7}(\.\d+)?m)?(\d{1,9}(\.\d+)?s)?(\d{1,9}(\.\d+)?(ms|us|µs|ns))?)$`
 	TokenDuration *metav1.Duration `json:"tokenDuration,omitempty"`
 
-	// saNamespace is the namespace of the ServiceAccount.
+	// saNamespace is the namespace of the ServiceAccount. It defaults to that of
+	// the ServiceAccount that the kubeconfig signs in as.
 	// +optional
 	SANamespace string `json:"saNamespace,omitempty"`
 
-	// saName is the name of the ServiceAccount.
+	// saName is the name of the ServiceAccount. It defaults to the one that the
+	// kubeconfig signs in as.
 	// +optional
 	SAName string `json:"saName,omitempty"`
 
-	// kubeconfigKeyName is the Secret key that receives the renewed kubeconfig.
+	// kubeconfigKeyName is the Secret key that receives the renewed kubeconfig,
+	// and that spec.kubeconfigKeyName is then set to. It defaults to re-kubeconfig.
 	// +optional
 	KubeconfigKeyName string `json:"kubeconfigKeyName,omitempty"`
 }
@@ -252,6 +257,31 @@ const (
 	ConnectionDown ConnectionStatus = "Down"
 )
 
+// ClusterFacts is what a cluster's Nodes and version tell about it.
+type ClusterFacts struct {
+	// provider is what runs the Nodes, such as aws, azure or gcp.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Provider string `json:"provider,omitempty"`
+
+	// region is the region that all Nodes are in.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Region string `json:"region,omitempty"`
+
+	// distribution is the make of Kubernetes, such as eks, k3s or openshift.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Distribution string `json:"distribution,omitempty"`
+
+	// architectures lists the processor architectures of the Nodes, in alphabetical order.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=63
+	Architectures []string `json:"architectures,omitempty"`
+}
+
 // SveltosClusterStatus says whether a cluster answers. It is written only when it changes.
 type SveltosClusterStatus struct {
 	// observedGeneration is the generation that this status describes.
@@ -259,7 +289,8 @@ type SveltosClusterStatus struct {
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// conditions holds Ready, which is true while the cluster is ready and
-	// answers, and Unsupported, which names fields that have no effect.
+	// answers; TokenRenewal, which is false while the token cannot be renewed;
+	// and Unsupported, which names fields that have no effect.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -273,6 +304,14 @@ type SveltosClusterStatus struct {
 	// version is the version of the cluster's API server.
 	// +optional
 	Version string `json:"version,omitempty"`
+
+	// facts is what has been observed of the cluster. A fact stays once it is known.
+	// +optional
+	Facts ClusterFacts `json:"facts,omitzero"`
+
+	// lastReconciledTokenRequestAt is when the token was last renewed, in RFC 3339.
+	// +optional
+	LastReconciledTokenRequestAt string `json:"lastReconciledTokenRequestAt,omitempty"`
 
 	// connectionStatus is Healthy or Down.
 	// +optional

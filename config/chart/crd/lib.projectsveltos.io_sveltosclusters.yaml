@@ -103,7 +103,7 @@ spec:
               kubeconfigKeyName:
                 description: |-
                   kubeconfigKeyName is the key of the kubeconfig in that Secret. Unset means
-                  kubeconfig, else value, else the first key in alphabetical order.
+                  kubeconfig, else value, else config, else the first key in alphabetical order.
                 type: string
               kubeconfigName:
                 description: |-
@@ -430,26 +430,35 @@ spec:
                 x-kubernetes-list-type: atomic
               tokenRequestRenewalOption:
                 description: |-
-                  tokenRequestRenewalOption renews the token in the kubeconfig. It is not
-                  supported, and status says so.
+                  tokenRequestRenewalOption has the hub replace the kubeconfig's credentials
+                  with a ServiceAccount token, and renew that before it expires.
                 properties:
                   kubeconfigKeyName:
-                    description: kubeconfigKeyName is the Secret key that receives
-                      the renewed kubeconfig.
+                    description: |-
+                      kubeconfigKeyName is the Secret key that receives the renewed kubeconfig,
+                      and that spec.kubeconfigKeyName is then set to. It defaults to re-kubeconfig.
                     type: string
                   renewTokenRequestInterval:
-                    description: renewTokenRequestInterval is the time between renewals.
+                    description: |-
+                      renewTokenRequestInterval is the time between renewals. Above ten minutes,
+                      they come ten minutes early. No token is kept beyond four fifths of its life.
                     minLength: 1
                     pattern: ^(0|(\d{1,6}(\.\d+)?h)?(\d{1,7}(\.\d+)?m)?(\d{1,9}(\.\d+)?s)?(\d{1,9}(\.\d+)?(ms|us|µs|ns))?)$
                     type: string
                   saName:
-                    description: saName is the name of the ServiceAccount.
+                    description: |-
+                      saName is the name of the ServiceAccount. It defaults to the one that the
+                      kubeconfig signs in as.
                     type: string
                   saNamespace:
-                    description: saNamespace is the namespace of the ServiceAccount.
+                    description: |-
+                      saNamespace is the namespace of the ServiceAccount. It defaults to that of
+                      the ServiceAccount that the kubeconfig signs in as.
                     type: string
                   tokenDuration:
-                    description: tokenDuration is the lifetime of each token.
+                    description: |-
+                      tokenDuration is the lifetime to ask for, which is at least ten minutes. It
+                      defaults to the interval plus 30 minutes.
                     minLength: 1
                     pattern: ^(0|(\d{1,6}(\.\d+)?h)?(\d{1,7}(\.\d+)?m)?(\d{1,9}(\.\d+)?s)?(\d{1,9}(\.\d+)?(ms|us|µs|ns))?)$
                     type: string
@@ -562,7 +571,8 @@ spec:
               conditions:
                 description: |-
                   conditions holds Ready, which is true while the cluster is ready and
-                  answers, and Unsupported, which names fields that have no effect.
+                  answers; TokenRenewal, which is false while the token cannot be renewed;
+                  and Unsupported, which names fields that have no effect.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -627,6 +637,34 @@ spec:
                 - Healthy
                 - Down
                 type: string
+              facts:
+                description: facts is what has been observed of the cluster. A fact
+                  stays once it is known.
+                properties:
+                  architectures:
+                    description: architectures lists the processor architectures of
+                      the Nodes, in alphabetical order.
+                    items:
+                      maxLength: 63
+                      type: string
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  distribution:
+                    description: distribution is the make of Kubernetes, such as eks,
+                      k3s or openshift.
+                    maxLength: 63
+                    type: string
+                  provider:
+                    description: provider is what runs the Nodes, such as aws, azure
+                      or gcp.
+                    maxLength: 63
+                    type: string
+                  region:
+                    description: region is the region that all Nodes are in.
+                    maxLength: 63
+                    type: string
+                type: object
               failureMessage:
                 description: failureMessage says why the cluster is Down.
                 type: string
@@ -634,6 +672,10 @@ spec:
                 description: lastContactTime is when a cluster that is Down last answered,
                   if that is known.
                 format: date-time
+                type: string
+              lastReconciledTokenRequestAt:
+                description: lastReconciledTokenRequestAt is when the token was last
+                  renewed, in RFC 3339.
                 type: string
               nextPause:
                 description: nextPause is when activeWindow next closes.

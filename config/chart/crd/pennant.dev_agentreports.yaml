@@ -68,6 +68,85 @@ spec:
                 description: agentVersion is the version of the agent that wrote this
                   report.
                 type: string
+              audit:
+                description: audit is the answer to the latest request in the annotation
+                  pennant.dev/audit.
+                properties:
+                  findings:
+                    description: findings lists the first findings of each type.
+                    items:
+                      description: AuditFinding is one thing that is not as the profiles
+                        and triggers say. It names fields, and never holds their values.
+                      properties:
+                        bundle:
+                          description: bundle names the profile, or the trigger and
+                            match, that deployed it.
+                          type: string
+                        kind:
+                          description: kind is the kind of an object. It is empty
+                            for a Helm release.
+                          type: string
+                        message:
+                          description: message says what was found.
+                          type: string
+                        name:
+                          description: name is the name of the object or release.
+                            It is empty if the finding is about a whole bundle, or
+                            the cluster.
+                          type: string
+                        namespace:
+                          description: namespace is that of the object, or where the
+                            release is stored.
+                          type: string
+                        revision:
+                          description: revision is the latest revision of a release.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        type:
+                          description: type is UnownedRelease, ChangedRelease, Drift,
+                            Orphan or Unexamined.
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    maxItems: 200
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  objects:
+                    description: objects counts the objects that were compared.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  omitted:
+                    description: omitted counts the findings that are not listed.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  releases:
+                    description: releases counts the Helm releases in the cluster.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  request:
+                    description: request is the value of the annotation pennant.dev/audit
+                      that this audit answers.
+                    maxLength: 253
+                    type: string
+                  startedAt:
+                    description: startedAt is when the agent began to examine the
+                      cluster.
+                    format: date-time
+                    pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                    type: string
+                required:
+                - request
+                - startedAt
+                type: object
               bundles:
                 description: |-
                   bundles holds the result of each bundle. When pages is set, it holds
