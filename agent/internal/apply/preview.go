@@ -5,9 +5,11 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/pennant-fleet/pennant/internal/names"
 )
@@ -39,13 +41,17 @@ func (a *Applier) Preview(ctx context.Context, r Request) (action string, fields
 	case live == nil || err != nil:
 		return Create, nil, nil
 	}
-	if fields = differences("", live.Object, outcome.Object); len(fields) == 0 {
+	if fields = Differences(live, outcome); len(fields) == 0 {
 		return NoAction, nil, nil
 	}
 	return Update, fields, nil
 }
 
-// differences returns the paths at which two values differ, bookkeeping and marks apart.
+// Differences returns the paths at which two versions of an object differ, bookkeeping and marks apart.
+func Differences(a, b *unstructured.Unstructured) []string {
+	return differences("", a.Object, b.Object)
+}
+
 func differences(path string, a, b any) []string {
 	switch path {
 	case ".metadata.managedFields", ".metadata.generation", ".metadata.resourceVersion", ".status",
@@ -55,6 +61,14 @@ func differences(path string, a, b any) []string {
 	if key, ok := strings.CutPrefix(path, ".metadata.annotations."+sveltosPrefix); ok &&
 		(strings.HasPrefix(key, "owner-") || strings.HasPrefix(key, "reference-")) {
 		return nil
+	}
+	before, _ := a.([]any)
+	if after, _ := b.([]any); len(before) > 0 && len(before) == len(after) {
+		var paths []string
+		for i := range before {
+			paths = append(paths, differences(path+"["+strconv.Itoa(i)+"]", before[i], after[i])...)
+		}
+		return paths
 	}
 	left, leftIsMap := a.(map[string]any)
 	right, rightIsMap := b.(map[string]any)
