@@ -9,12 +9,14 @@ import (
 // ClusterPromotionKind is the kind of a ClusterPromotion.
 const ClusterPromotionKind = "ClusterPromotion"
 
-// ClusterPromotion describes add-ons that pass through stages of clusters. It
-// is not supported: it deploys nothing, and status says so.
+// ClusterPromotion takes each change of some add-ons through stages of clusters,
+// in order. A stage keeps its revision, sources included, until it is given the next.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:scope=Cluster,categories=pennant
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Revision",type=integer,JSONPath=`.status.revision`
+// +kubebuilder:printcolumn:name="Stage",type=string,JSONPath=`.status.currentStageName`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ClusterPromotion struct {
@@ -24,7 +26,7 @@ type ClusterPromotion struct {
 	// spec says what to deploy, and in which stages.
 	Spec ClusterPromotionSpec `json:"spec"`
 
-	// status says that the kind is not supported.
+	// status says which revision each stage has, and what it waits for.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status ClusterPromotionStatus `json:"status,omitzero"`
@@ -76,7 +78,8 @@ type Stage struct {
 	// name identifies the stage.
 	Name string `json:"name"`
 
-	// clusterSelector selects the stage's clusters by label.
+	// clusterSelector selects the stage's clusters by label. A cluster that
+	// several stages select belongs to the first.
 	// +optional
 	ClusterSelector metav1.LabelSelector `json:"clusterSelector,omitzero"`
 
@@ -132,25 +135,131 @@ type AutoTrigger struct {
 type ManualTrigger struct {
 	StageChecks `json:",inline"`
 
-	// approved lets the next stage begin.
+	// approved lets the revision go on that awaits approval at the moment when
+	// it becomes true, and no other.
 	// +optional
 	Approved *bool `json:"approved,omitempty"`
 
-	// automaticReset clears approved once it has been used.
+	// automaticReset clears approved once it has been seen, unless a tool such
+	// as Flux manages the stages and would set it again.
 	// +optional
 	// +kubebuilder:default=true
 	AutomaticReset *bool `json:"automaticReset,omitempty"`
 }
 
-// ClusterPromotionStatus says that the kind is not supported.
+// ClusterPromotionStatus says which revision each stage has, and what it waits for.
 type ClusterPromotionStatus struct {
 	// observedGeneration is the generation that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// conditions holds Ready, which is false, with Stalled and Unsupported.
+	// observedAnnotations is a digest of the annotations under pennant.dev/
+	// that this status describes, since they do not change the generation.
+	// +optional
+	ObservedAnnotations string `json:"observedAnnotations,omitempty"`
+
+	// conditions holds Ready, which is true when every stage is complete with the latest revision.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// revision is the number of the latest revision. A change of profileSpec,
+	// or of a source that it refers to, makes a new one.
+	// +optional
+	Revision int64 `json:"revision,omitempty"`
+
+	// currentStageName is the last stage that the latest revision has reached.
+	// +optional
+	CurrentStageName string `json:"currentStageName,omitempty"`
+
+	// stages has an entry for each of spec.stages, in their order.
+	// +optional
+	// +listType=atomic
+	Stages []StageStatus `json:"stages,omitempty"`
+
+	// history lists the last revisions, oldest first.
+	// +optional
+	// +listType=atomic
+	History []libv1.Revision `json:"history,omitempty"`
+
+	// warnings points out likely mistakes that stop nothing.
+	// +optional
+	// +listType=atomic
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// StagePhase says where a stage stands with its revision.
+type StagePhase string
+
+const (
+	// StagePending means that no revision has reached the stage yet.
+	StagePending StagePhase = "Pending"
+	// StageDeploying means that some of its clusters are not ready.
+	StageDeploying StagePhase = "Deploying"
+	// StageSoaking means that its delay is running.
+	StageSoaking StagePhase = "Soaking"
+	// StageChecking means that its checks have yet to pass.
+	StageChecking StagePhase = "Checking"
+	// StageAwaitingWindow means that its promotionWindow is closed.
+	StageAwaitingWindow StagePhase = "AwaitingWindow"
+	// StageAwaitingApproval means that only somebody's approval is missing.
+	StageAwaitingApproval StagePhase = "AwaitingApproval"
+	// StagePaused means that the revision would go on if the promotion were not paused.
+	StagePaused StagePhase = "Paused"
+	// StageHalted means that the revision was rolled back, or that a withdrawal
+	// is held, in this stage or an earlier one.
+	StageHalted StagePhase = "Halted"
+	// StageComplete means that the revision has gone on, or that this is the last stage.
+	StageComplete StagePhase = "Complete"
+)
+
+// StageStatus is one stage's progress.
+type StageStatus struct {
+	// name is that of the stage.
+	Name string `json:"name"`
+
+	// profile names the stage's ClusterProfile, which exists once a revision has reached the stage.
+	Profile string `json:"profile"`
+
+	// revision is the promotion's revision that the stage has. Its profile counts revisions of its own.
+	// +optional
+	Revision int64 `json:"revision,omitempty"`
+
+	// phase is Pending, Deploying, Soaking, Checking, AwaitingWindow,
+	// AwaitingApproval, Paused, Halted or Complete.
+	Phase StagePhase `json:"phase"`
+
+	// message says what the stage waits for.
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// progress gives ready and matched clusters, such as 2/3.
+	// +optional
+	Progress string `json:"progress,omitempty"`
+
+	// deployedAt is when the revision became healthy in the stage. The delay runs from then.
+	// +optional
+	DeployedAt *metav1.Time `json:"deployedAt,omitempty"`
+
+	// checksProfile names the ClusterProfile that runs the stage's checks, while there is one.
+	// +optional
+	ChecksProfile string `json:"checksProfile,omitempty"`
+
+	// verifiedRevision is the last revision that passed the stage's delay and checks.
+	// +optional
+	VerifiedRevision int64 `json:"verifiedRevision,omitempty"`
+
+	// approvedRevision is the last revision that was approved to leave the stage.
+	// +optional
+	ApprovedRevision int64 `json:"approvedRevision,omitempty"`
+
+	// approvedSeen is true while trigger.manual.approved is true and has been
+	// seen to be, so that it approves nothing further.
+	// +optional
+	ApprovedSeen bool `json:"approvedSeen,omitempty"`
+
+	// promotedRevision is the last revision that the stage handed to the next.
+	// +optional
+	PromotedRevision int64 `json:"promotedRevision,omitempty"`
 }

@@ -20,6 +20,12 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
+    - jsonPath: .status.revision
+      name: Revision
+      type: integer
+    - jsonPath: .status.currentStageName
+      name: Stage
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Status
       type: string
@@ -30,8 +36,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          ClusterPromotion describes add-ons that pass through stages of clusters. It
-          is not supported: it deploys nothing, and status says so.
+          ClusterPromotion takes each change of some add-ons through stages of clusters,
+          in order. A stage keeps its revision, sources included, until it is given the next.
         properties:
           apiVersion:
             description: |-
@@ -1780,8 +1786,9 @@ spec:
                   description: Stage is a group of clusters that take a change together.
                   properties:
                     clusterSelector:
-                      description: clusterSelector selects the stage's clusters by
-                        label.
+                      description: |-
+                        clusterSelector selects the stage's clusters by label. A cluster that
+                        several stages select belongs to the first.
                       properties:
                         matchExpressions:
                           description: matchExpressions is a list of label selector
@@ -2171,12 +2178,15 @@ spec:
                           description: manual waits for approval.
                           properties:
                             approved:
-                              description: approved lets the next stage begin.
+                              description: |-
+                                approved lets the revision go on that awaits approval at the moment when
+                                it becomes true, and no other.
                               type: boolean
                             automaticReset:
                               default: true
-                              description: automaticReset clears approved once it
-                                has been used.
+                              description: |-
+                                automaticReset clears approved once it has been seen, unless a tool such
+                                as Flux manages the stages and would set it again.
                               type: boolean
                             delay:
                               description: delay is how long to wait once the stage
@@ -2508,11 +2518,12 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status says that the kind is not supported.
+            description: status says which revision each stage has, and what it waits
+              for.
             properties:
               conditions:
-                description: conditions holds Ready, which is false, with Stalled
-                  and Unsupported.
+                description: conditions holds Ready, which is true when every stage
+                  is complete with the latest revision.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -2571,11 +2582,140 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              currentStageName:
+                description: currentStageName is the last stage that the latest revision
+                  has reached.
+                type: string
+              history:
+                description: history lists the last revisions, oldest first.
+                items:
+                  description: Revision is one entry of a rollout's history.
+                  properties:
+                    causes:
+                      description: causes lists the first inputs that changed.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    clusters:
+                      description: clusters counts the clusters for which it changed
+                        something.
+                      format: int32
+                      type: integer
+                    finishedAt:
+                      description: finishedAt is when it was complete, superseded
+                        or rolled back.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message says why it was rejected.
+                      type: string
+                    number:
+                      description: number counts up from 1.
+                      format: int64
+                      type: integer
+                    phase:
+                      description: phase is where the revision stands, or how it ended.
+                      type: string
+                    startedAt:
+                      description: startedAt is when the hub noticed the change.
+                      format: date-time
+                      type: string
+                  required:
+                  - number
+                  - phase
+                  - startedAt
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              observedAnnotations:
+                description: |-
+                  observedAnnotations is a digest of the annotations under pennant.dev/
+                  that this status describes, since they do not change the generation.
+                type: string
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes.
                 format: int64
                 type: integer
+              revision:
+                description: |-
+                  revision is the number of the latest revision. A change of profileSpec,
+                  or of a source that it refers to, makes a new one.
+                format: int64
+                type: integer
+              stages:
+                description: stages has an entry for each of spec.stages, in their
+                  order.
+                items:
+                  description: StageStatus is one stage's progress.
+                  properties:
+                    approvedRevision:
+                      description: approvedRevision is the last revision that was
+                        approved to leave the stage.
+                      format: int64
+                      type: integer
+                    approvedSeen:
+                      description: |-
+                        approvedSeen is true while trigger.manual.approved is true and has been
+                        seen to be, so that it approves nothing further.
+                      type: boolean
+                    checksProfile:
+                      description: checksProfile names the ClusterProfile that runs
+                        the stage's checks, while there is one.
+                      type: string
+                    deployedAt:
+                      description: deployedAt is when the revision became healthy
+                        in the stage. The delay runs from then.
+                      format: date-time
+                      type: string
+                    message:
+                      description: message says what the stage waits for.
+                      type: string
+                    name:
+                      description: name is that of the stage.
+                      type: string
+                    phase:
+                      description: |-
+                        phase is Pending, Deploying, Soaking, Checking, AwaitingWindow,
+                        AwaitingApproval, Paused, Halted or Complete.
+                      type: string
+                    profile:
+                      description: profile names the stage's ClusterProfile, which
+                        exists once a revision has reached the stage.
+                      type: string
+                    progress:
+                      description: progress gives ready and matched clusters, such
+                        as 2/3.
+                      type: string
+                    promotedRevision:
+                      description: promotedRevision is the last revision that the
+                        stage handed to the next.
+                      format: int64
+                      type: integer
+                    revision:
+                      description: revision is the promotion's revision that the stage
+                        has. Its profile counts revisions of its own.
+                      format: int64
+                      type: integer
+                    verifiedRevision:
+                      description: verifiedRevision is the last revision that passed
+                        the stage's delay and checks.
+                      format: int64
+                      type: integer
+                  required:
+                  - name
+                  - phase
+                  - profile
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              warnings:
+                description: warnings points out likely mistakes that stop nothing.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec
