@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/pennant-fleet/pennant/eventframework"
@@ -76,11 +74,11 @@ script fails.`,
 			if len(paths) == 0 {
 				return errors.New("give the EventSources and the objects to test with -f PATH")
 			}
-			documents, err := readDocuments(paths, cmd.InOrStdin())
+			files, err := readFiles(cmd, g, paths)
 			if err != nil {
 				return err
 			}
-			t, err := newTrial(documents, cmp.Or(g.namespaceFlag, metav1.NamespaceDefault))
+			t, err := newTrial(files)
 			if err != nil {
 				return err
 			}
@@ -94,9 +92,8 @@ script fails.`,
 			return result.failure()
 		},
 	}
-	cmd.Flags().StringArrayVarP(&paths, "filename", "f", nil, "file or folder of YAML or JSON, or - for stdin; may be repeated")
+	bindFilenames(cmd, &paths)
 	cmd.Flags().StringArrayVar(&counts, "expect-count", nil, "fail unless an EventSource has that many matches, as `EVENTSOURCE=NUMBER`; may be repeated")
-	completeFlag(cmd, "filename", cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt))
 	completeFlag(cmd, "expect-count", cobra.NoFileCompletions)
 	output.bind(cmd)
 	return cmd
@@ -107,12 +104,12 @@ func (t *trial) run(ctx context.Context) *trialResult {
 	defer sandbox.Close()
 	objects := make([]*unstructured.Unstructured, len(t.objects))
 	for i, o := range t.objects {
-		objects[i] = o.object
+		objects[i] = o.Unstructured
 	}
 
 	result := &trialResult{Failures: []string{}}
 	for _, source := range t.sources {
-		outcome := sourceResult{Name: source.Name, File: source.file.name, Line: source.Line}
+		outcome := sourceResult{Name: source.GetName(), File: source.File, Line: source.Line}
 		explanation, err := eventframework.Explain(ctx, source.spec, sandbox, objects)
 		if err != nil {
 			outcome.Error = t.describeError(source, err)
@@ -127,14 +124,14 @@ func (t *trial) run(ctx context.Context) *trialResult {
 }
 
 func (t *trial) describeError(source *trialSource, err error) string {
-	place, object := source.place(), ""
+	place, object := source.Place(), ""
 	if located, ok := errors.AsType[*eventframework.SpecError](err); ok {
-		place = source.placeOf("spec."+located.Field, located.Line, located.Column)
-		if i := slices.IndexFunc(t.objects, func(o *trialObject) bool { return o.object == located.Object }); i >= 0 {
-			object = " (the object is at " + t.objects[i].place() + ")"
+		place = source.Within("spec."+located.Field, located.Line, located.Column)
+		if i := slices.IndexFunc(t.objects, func(o *trialObject) bool { return o.Unstructured == located.Object }); i >= 0 {
+			object = " (the object is at " + t.objects[i].Place().String() + ")"
 		}
 	}
-	return fmt.Sprintf("%s: EventSource %s: %v%s", place, source.Name, err, object)
+	return fmt.Sprintf("%s: EventSource %s: %v%s", place, source.GetName(), err, object)
 }
 
 func (t *trial) describe(outcome *sourceResult, source *trialSource, explanation *eventframework.Explanation) {
@@ -145,9 +142,9 @@ func (t *trial) describe(outcome *sourceResult, source *trialSource, explanation
 	for i, explained := range explanation.Objects {
 		object := objectResult{Explained: explained}
 		if i < len(t.objects) {
-			object.File, object.Line = t.objects[i].file.name, t.objects[i].Line
+			object.File, object.Line = t.objects[i].File, t.objects[i].Line
 			if expected := t.objects[i].expected; expected != nil {
-				object.Expected = new(expected[source.Name])
+				object.Expected = new(expected[source.GetName()])
 			}
 		}
 		if object.Matches {
@@ -172,11 +169,11 @@ func (r *trialResult) check(outcome *sourceResult, source *trialSource) {
 		}
 		last := o.Decisions[len(o.Decisions)-1]
 		r.Failures = append(r.Failures, fmt.Sprintf("%s:%d: %s %s %s, but is %s by %s",
-			o.File, o.Line, o.title(), verb, source.Name, last.Outcome, last.Field))
+			o.File, o.Line, o.title(), verb, source.GetName(), last.Outcome, last.Field))
 	}
 	if want := source.expectedCount; want != nil {
 		if r.Expectations++; *want != *outcome.MatchCount {
-			r.Failures = append(r.Failures, fmt.Sprintf("%s: EventSource %s has %s, not %d", source.place(), source.Name, matchCount(*outcome.MatchCount), *want))
+			r.Failures = append(r.Failures, fmt.Sprintf("%s: EventSource %s has %s, not %d", source.Place(), source.GetName(), matchCount(*outcome.MatchCount), *want))
 		}
 	}
 }

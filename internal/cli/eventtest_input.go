@@ -1,26 +1,19 @@
 package cli
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
-	strictjson "sigs.k8s.io/json"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
-	"github.com/pennant-fleet/pennant/eventframework"
+	"github.com/pennant-fleet/pennant/internal/fileset"
 	"github.com/pennant-fleet/pennant/internal/scheme"
 )
 
@@ -34,34 +27,25 @@ type trial struct {
 }
 
 type trialSource struct {
-	*fileDocument
+	*fileset.Object
 	spec libv1.EventSourceSpec
 	// expectedCount is nil unless --expect-count names the source.
 	expectedCount *int
 }
 
 type trialObject struct {
-	*fileDocument
-	object *unstructured.Unstructured
+	*fileset.Object
 	// expected is nil for an object without the annotation.
 	expected map[string]bool
 }
 
-// newTrial sorts documents into EventSources and objects. namespace is for objects that need one and have none.
-func newTrial(documents []fileDocument, namespace string) (*trial, error) {
+// newTrial sorts the files' objects into EventSources and the rest.
+func newTrial(files *fileset.Set) (*trial, error) {
 	t := &trial{}
-	places := map[string]string{}
-	for i := range documents {
-		d := &documents[i]
-		kind := schema.FromAPIVersionAndKind(d.APIVersion, d.Kind).GroupKind()
-		title, err := t.add(d, kind, namespace)
-		if err != nil {
+	for _, o := range files.Objects {
+		if err := t.add(o); err != nil {
 			return nil, err
 		}
-		if first := places[kind.Group+" "+title]; first != "" {
-			return nil, fmt.Errorf("%s: %s is also at %s; a cluster can hold only one, so rename it or test the files apart", d.place(), title, first)
-		}
-		places[kind.Group+" "+title] = d.place()
 	}
 	switch {
 	case len(t.sources) == 0:
@@ -72,30 +56,27 @@ func newTrial(documents []fileDocument, namespace string) (*trial, error) {
 	for _, o := range t.objects {
 		for _, name := range slices.Sorted(maps.Keys(o.expected)) {
 			if t.source(name) == nil {
-				return nil, fmt.Errorf("%s: %s names the EventSource %q, which is not in the files", o.placeOf("metadata.annotations", 0, 0), expectAnnotation, name)
+				return nil, fmt.Errorf("%s: %s names the EventSource %q, which is not in the files", o.At("metadata.annotations"), expectAnnotation, name)
 			}
 		}
 	}
 	return t, nil
 }
 
-func (t *trial) add(d *fileDocument, kind schema.GroupKind, namespace string) (title string, err error) {
-	if kind == libv1.GroupVersion.WithKind("EventSource").GroupKind() {
-		source, err := newTrialSource(d)
+func (t *trial) add(o *fileset.Object) error {
+	if o.GroupVersionKind().GroupKind() == libv1.GroupVersion.WithKind("EventSource").GroupKind() {
+		source, err := newTrialSource(o)
 		t.sources = append(t.sources, source)
-		return "EventSource " + d.Name, err
+		return err
 	}
-	o, err := newTrialObject(d, namespace)
-	if err != nil {
-		return "", err
-	}
-	t.objects = append(t.objects, o)
-	return eventframework.Describe(o.object), nil
+	object, err := newTrialObject(o)
+	t.objects = append(t.objects, object)
+	return err
 }
 
 func (t *trial) source(name string) *trialSource {
 	for _, source := range t.sources {
-		if source.Name == name {
+		if source.GetName() == name {
 			return source
 		}
 	}
@@ -122,62 +103,27 @@ func (t *trial) expectCounts(arguments []string) error {
 }
 
 // newTrialSource is strict, because a misspelt filter would select too much.
-func newTrialSource(d *fileDocument) (*trialSource, error) {
-	if d.APIVersion != libv1.GroupVersion.String() {
-		return nil, fmt.Errorf("%s: EventSource %s: apiVersion must be %s", d.placeOf("apiVersion", 0, 0), d.Name, libv1.GroupVersion)
+func newTrialSource(o *fileset.Object) (*trialSource, error) {
+	if faults := o.Check().Errors(); len(faults) > 0 {
+		return nil, faults
 	}
 	var source libv1.EventSource
-	unknown, err := strictjson.UnmarshalStrict(d.JSON, &source)
-	if err == nil && len(unknown) > 0 {
-		err = unknown[0]
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.UnstructuredContent(), &source); err != nil {
+		return nil, fmt.Errorf("%s: %s: %w", o.Place(), o.Title(), err)
 	}
-	if err == nil {
-		return &trialSource{fileDocument: d, spec: source.Spec}, nil
-	}
-	var field strictjson.FieldError
-	if errors.As(err, &field) {
-		return nil, fmt.Errorf("%s: EventSource %s: %w", d.placeOf(field.FieldPath(), 0, 0), d.Name, err)
-	}
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		field := fieldAt(d.JSON, mistyped.Offset)
-		return nil, fmt.Errorf("%s: EventSource %s: %s %s", d.placeOf(field, 0, 0), d.Name, field, typeAdvice(mistyped))
-	}
-	return nil, fmt.Errorf("%s: EventSource %s: %w", d.place(), d.Name, err)
+	return &trialSource{Object: o, spec: source.Spec}, nil
 }
 
-func typeAdvice(err *json.UnmarshalTypeError) string {
-	switch err.Type.Kind() {
-	case reflect.String:
-		return "must be text; put it in quotes"
-	case reflect.Bool:
-		return "must be true or false"
-	case reflect.Slice:
-		return "must be a list"
-	case reflect.Map, reflect.Struct:
-		return "must be a mapping"
-	default:
-		return "must be a number"
-	}
-}
-
-func newTrialObject(d *fileDocument, namespace string) (*trialObject, error) {
-	o := &trialObject{fileDocument: d, object: &unstructured.Unstructured{}}
-	if err := utiljson.Unmarshal(d.JSON, &o.object.Object); err != nil {
-		return nil, fmt.Errorf("%s: %w", d.place(), err)
-	}
-	if misspeltSource(o.object) {
-		return nil, fmt.Errorf("%s: %q of %q has resourceSelectors, but is no EventSource of %s", d.place(), d.Kind, d.APIVersion, libv1.GroupVersion)
+func newTrialObject(d *fileset.Object) (*trialObject, error) {
+	o := &trialObject{Object: d}
+	if misspeltSource(o.Unstructured) {
+		return nil, fmt.Errorf("%s: %q of %q has resourceSelectors, but is no EventSource of %s", d.Place(), d.GetKind(), d.GetAPIVersion(), libv1.GroupVersion)
 	}
 	// A time that does not parse would read as an object that is not being deleted.
-	if value, _, _ := unstructured.NestedFieldNoCopy(o.object.Object, "metadata", "deletionTimestamp"); value != nil {
+	if value, _, _ := unstructured.NestedFieldNoCopy(o.UnstructuredContent(), "metadata", "deletionTimestamp"); value != nil {
 		if _, err := time.Parse(time.RFC3339, fmt.Sprint(value)); err != nil {
-			return nil, fmt.Errorf("%s: metadata.deletionTimestamp must be a time such as 2026-01-31T12:00:00Z", d.placeOf("metadata.deletionTimestamp", 0, 0))
+			return nil, fmt.Errorf("%s: metadata.deletionTimestamp must be a time such as 2026-01-31T12:00:00Z", d.At("metadata.deletionTimestamp"))
 		}
-	}
-	if namespaced, known := openapi.IsNamespaceScoped(kyaml.TypeMeta{APIVersion: d.APIVersion, Kind: d.Kind}); namespaced {
-		o.object.SetNamespace(cmp.Or(d.Namespace, namespace))
-	} else if known {
-		o.object.SetNamespace("")
 	}
 	return o, o.takeExpectation()
 }
@@ -191,10 +137,10 @@ func misspeltSource(object *unstructured.Unstructured) bool {
 
 // takeExpectation removes the annotation, so that scripts see the object as it would be without the test.
 func (o *trialObject) takeExpectation() error {
-	annotations := o.object.GetAnnotations()
+	annotations := o.GetAnnotations()
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
 		if key != expectAnnotation && strings.HasPrefix(key, "pennant.dev/expect") {
-			return fmt.Errorf("%s: the annotation %s is unknown; write %s", o.placeOf("metadata.annotations", 0, 0), key, expectAnnotation)
+			return fmt.Errorf("%s: the annotation %s is unknown; write %s", o.At("metadata.annotations"), key, expectAnnotation)
 		}
 	}
 	names, found := annotations[expectAnnotation]
@@ -208,6 +154,6 @@ func (o *trialObject) takeExpectation() error {
 	if delete(annotations, expectAnnotation); len(annotations) == 0 {
 		annotations = nil
 	}
-	o.object.SetAnnotations(annotations)
+	o.SetAnnotations(annotations)
 	return nil
 }

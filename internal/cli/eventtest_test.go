@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,9 +12,9 @@ import (
 
 const (
 	sourceHead = "apiVersion: lib.projectsveltos.io/v1beta1\nkind: EventSource\nmetadata: {name: s}\n"
-	allPods    = sourceHead + "spec: {resourceSelectors: [{version: v1, kind: Pod}]}\n"
-	// podSelector ends on line 7.
-	podSelector = sourceHead + "spec:\n  resourceSelectors:\n  - version: v1\n    kind: Pod\n"
+	allPods    = sourceHead + "spec: {resourceSelectors: [{group: '', version: v1, kind: Pod}]}\n"
+	// podSelector ends on line 8.
+	podSelector = sourceHead + "spec:\n  resourceSelectors:\n  - group: ''\n    version: v1\n    kind: Pod\n"
 )
 
 func podWith(metadata string) string {
@@ -54,28 +53,28 @@ func TestEventTestFails(t *testing.T) {
 	for name, tc := range map[string]struct{ stdin, args, want string }{
 		"no source":     {stdin: pod, want: "the files hold no EventSource"},
 		"no object":     {stdin: allPods, want: "the files hold no object"},
-		"no file":       {args: "-f absent.yaml", want: "open absent.yaml"},
+		"no file":       {args: "-f absent.yaml", want: "absent.yaml: no such file"},
 		"bad YAML":      {stdin: allPods + "---\nkind: [\n", want: "stdin:6: invalid YAML"},
 		"old source":    {stdin: strings.Replace(allPods, "v1beta1", "v1alpha1", 1) + pod, want: "stdin:1: EventSource s: apiVersion must be"},
 		"misspelt kind": {stdin: allPods + "---\n" + strings.Replace(allPods, "EventSource", "Eventsource", 1), want: `stdin:6: "Eventsource" of`},
 		"misspelt field": {stdin: podSelector + "    nameSpace: a\n" + pod,
-			want: `stdin:8: EventSource s: unknown field "spec.resourceSelectors[0].nameSpace"`},
+			want: `stdin:9: EventSource s: unknown field "spec.resourceSelectors[0].nameSpace"`},
 		"unquoted value": {stdin: podSelector + "    labelFilters:\n    - {key: a, operation: Has}\n    - {key: b, operation: Equal, value: true}\n" + pod,
-			want: "stdin:10: EventSource s: spec.resourceSelectors[0].labelFilters[1].value must be text; put it in quotes"},
-		"bad operation":  {stdin: podSelector + "    labelFilters:\n    - {key: a, operation: Is}\n" + pod, want: "stdin:9: EventSource s: resourceSelectors[0]: labelFilters[0]"},
+			want: "stdin:11: EventSource s: spec.resourceSelectors[0].labelFilters[1].value must be text; put it in quotes"},
+		"bad operation":  {stdin: podSelector + "    labelFilters:\n    - {key: a, operation: Is}\n" + pod, want: "stdin:10: EventSource s: spec.resourceSelectors[0].labelFilters[0].operation must be one of"},
 		"repeated":       {stdin: allPods + pod + podWith("name: a, namespace: default"), want: "stdin:8: Pod default/a is also at stdin:6"},
 		"bad deletion":   {stdin: allPods + podWith("name: a, deletionTimestamp: now"), want: "stdin:6: metadata.deletionTimestamp must be a time"},
-		"CEL":            {stdin: podSelector + "    evaluateCEL:\n    - {name: é, rule: 'true && nope'}\n" + pod, want: `stdin:9:32: EventSource s: resourceSelectors[0]: CEL rule "é": line 1, column 9`},
-		"folded CEL":     {stdin: podSelector + "    evaluateCEL:\n    - name: r\n      rule: >\n        true &&\n        nope\n" + pod, want: "stdin:10:13: "},
-		"Lua":            {stdin: podSelector + script + "        x = = 1\n      end\n" + pod, want: "stdin:11:13: EventSource s: resourceSelectors[0]: evaluate: line 3, column 7"},
-		"Lua on Windows": {stdin: "\ufeff" + strings.ReplaceAll(pod+"---\n"+podSelector+script+"        x = = 1\n      end\n", "\n", "\r\n"), want: "stdin:14:13: "},
+		"CEL":            {stdin: podSelector + "    evaluateCEL:\n    - {name: é, rule: 'true && nope'}\n" + pod, want: `stdin:10:32: EventSource s: resourceSelectors[0]: CEL rule "é": line 1, column 9`},
+		"folded CEL":     {stdin: podSelector + "    evaluateCEL:\n    - name: r\n      rule: >\n        true &&\n        nope\n" + pod, want: "stdin:11:13: "},
+		"Lua":            {stdin: podSelector + script + "        x = = 1\n      end\n" + pod, want: "stdin:12:13: EventSource s: resourceSelectors[0]: evaluate: line 3, column 7"},
+		"Lua on Windows": {stdin: "\ufeff" + strings.ReplaceAll(pod+"---\n"+podSelector+script+"        x = = 1\n      end\n", "\n", "\r\n"), want: "stdin:15:13: "},
 		"a script error is not the expected no": {
 			stdin: podSelector + script + "        error('boom')\n      end\n" + podWith("name: a, annotations: {pennant.dev/expect-matches: ''}"), args: "--expect-count s=0",
-			want: "stdin:11: EventSource s: resourceSelectors[0]: Pod default/a: evaluate: line 3: boom (the object is at stdin:14)"},
+			want: "stdin:12: EventSource s: resourceSelectors[0]: Pod default/a: evaluate: line 3: boom (the object is at stdin:15)"},
 		"unexpected match": {stdin: allPods + podWith("name: a, annotations: {pennant.dev/expect-matches: null}"),
 			want: "stdin:6: Pod default/a should not match s, but is selected by resourceSelectors[0]"},
 		"missing match": {stdin: podSelector + "    namespace: default\n" + podWith("name: a, annotations: {pennant.dev/expect-matches: s}"), args: "-n shop",
-			want: "stdin:10: Pod shop/a should match s, but is rejected by resourceSelectors[0].namespace"},
+			want: "stdin:11: Pod shop/a should match s, but is rejected by resourceSelectors[0].namespace"},
 		"wrong count":         {stdin: allPods + pod, args: "--expect-count s=2", want: "stdin:1: EventSource s has 1 match, not 2"},
 		"count of no source":  {stdin: allPods + pod, args: "--expect-count t=0", want: `"t", which is not in the files`},
 		"count without name":  {stdin: allPods + pod, args: "--expect-count 1", want: "is not EVENTSOURCE=NUMBER"},
@@ -92,8 +91,8 @@ func TestEventTestFails(t *testing.T) {
 
 func TestEventTestShowsScriptsTheObjectsOfACluster(t *testing.T) {
 	const input = sourceHead + `spec: {resourceSelectors: [
-  {version: v1, kind: Pod, evaluateCEL: [{name: plain, rule: "!has(resource.metadata.annotations) && resource.metadata.namespace == 'default'"}]},
-  {version: v1, kind: Node, namespace: ignored}]}
+  {group: "", version: v1, kind: Pod, evaluateCEL: [{name: plain, rule: "!has(resource.metadata.annotations) && resource.metadata.namespace == 'default'"}]},
+  {group: "", version: v1, kind: Node, namespace: ignored}]}
 ---
 {apiVersion: v1, kind: Node, metadata: {name: a, namespace: dropped}}
 `
@@ -122,25 +121,5 @@ func TestEventTestEscapesWhatScriptsSay(t *testing.T) {
 	out, err := runEventTest(t, podSelector+`    evaluate: function evaluate() return {message = "a\27[2J\nb"} end`+"\n"+podWith("name: a"), "-f -")
 	if err != nil || !strings.Contains(out, `rejected: a\x1b[2J b`) {
 		t.Errorf("%v\n%q", err, out)
-	}
-}
-
-func TestFoldersGiveTheirVisibleManifests(t *testing.T) {
-	dir := t.TempDir()
-	for _, name := range []string{"a.yaml", "deep/b.YML", "deep/c.json", "notes.md", ".hidden.yaml", ".git/d.yaml", "empty/e.txt"} {
-		if err := os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	got, err := expandPath(dir)
-	want := []string{filepath.Join(dir, "a.yaml"), filepath.Join(dir, "deep", "b.YML"), filepath.Join(dir, "deep", "c.json")}
-	if diff := cmp.Diff(want, got); err != nil || diff != "" {
-		t.Errorf("%v (-want +got):\n%s", err, diff)
-	}
-	if _, err := expandPath(filepath.Join(dir, "empty")); err == nil {
-		t.Error("a folder without manifests is accepted")
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	errTooDeep   = fmt.Errorf("the document exceeds the nesting limit of %d levels", maxDepth)
-	errTooLarge  = fmt.Errorf("the text exceeds the size limit of %d MiB once its aliases are expanded", maxBytes>>20)
+	errTooLarge  = fmt.Errorf("the text exceeds the size limit of %d MiB once its aliases are expanded", MaxBytes>>20)
 	errNotFinite = errors.New("the document holds a number that is infinite or not a number; quote it")
 	errKeyType   = errors.New("the document holds a key that is null or not text; quote it")
 	errKeyClash  = errors.New("the document holds two keys that are the same as text; quote keys such as y, on and 1")

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// maxBytes bounds a text, both as written and with its aliases expanded.
-	maxBytes = 32 << 20
+	// MaxBytes bounds a text, both as written and with its aliases expanded.
+	MaxBytes = 32 << 20
 	// maxDepth is several times the nesting of the deepest published CRDs.
 	maxDepth = 500
 )
@@ -43,9 +43,8 @@ func (e *Error) Unwrap() error { return e.Err }
 // an *Error and no objects.
 func Parse(text []byte) ([]Document, error) {
 	var documents []Document
-	err := eachValue(text, func(value any, at position) (err error) {
-		documents, err = appendObjects(documents, value, at)
-		return err
+	err := eachValue(text, func(value any, at position) error {
+		return visitObjects(value, at, func(d Document, _ position) { documents = append(documents, d) })
 	})
 	if err != nil {
 		return nil, err

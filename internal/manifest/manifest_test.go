@@ -180,7 +180,7 @@ func TestFaultsNameTheirLineAndQuoteNoValue(t *testing.T) {
 }
 
 func TestOversizedTextIsRefused(t *testing.T) {
-	if _, err := Parse(make([]byte, maxBytes+1)); err == nil || !strings.Contains(err.Error(), "size limit") {
+	if _, err := Parse(make([]byte, MaxBytes+1)); err == nil || !strings.Contains(err.Error(), "size limit") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -7,32 +7,37 @@ import (
 	"strings"
 )
 
-// appendObjects appends the object that value is, or the objects that it lists.
-func appendObjects(documents []Document, value any, at position) ([]Document, error) {
+// objectVisitor receives each object of a document.
+type objectVisitor func(Document, position)
+
+// visitObjects visits the object that value is, or the objects that it lists.
+func visitObjects(value any, at position, visit objectVisitor) error {
 	switch v := value.(type) {
 	case []any:
-		return appendItems(documents, v, at)
+		return visitItems(v, at, visit)
 	case map[string]any:
 		if isList(v) {
-			return appendList(documents, v, at.field("items"))
+			return visitList(v, at.field("items"), visit)
 		}
 		document, err := newDocument(v, at)
-		return append(documents, document), err
+		if err == nil {
+			visit(document, at)
+		}
+		return err
 	}
-	return nil, at.fault(fmt.Errorf("expected a Kubernetes object, found %s", typeName(value)))
+	return at.fault(fmt.Errorf("expected a Kubernetes object, found %s", typeName(value)))
 }
 
-func appendItems(documents []Document, items []any, at position) ([]Document, error) {
+func visitItems(items []any, at position, visit objectVisitor) error {
 	for i, item := range items {
 		if item == nil {
 			continue
 		}
-		var err error
-		if documents, err = appendObjects(documents, item, at.item(i)); err != nil {
-			return nil, err
+		if err := visitObjects(item, at.item(i), visit); err != nil {
+			return err
 		}
 	}
-	return documents, nil
+	return nil
 }
 
 // isList tells a List or a typed list from a custom kind such as AllowList,
@@ -55,14 +60,14 @@ func isList(object map[string]any) bool {
 	return first["metadata"] != nil
 }
 
-func appendList(documents []Document, list map[string]any, at position) ([]Document, error) {
+func visitList(list map[string]any, at position, visit objectVisitor) error {
 	value, present := list["items"]
 	items, ok := value.([]any)
 	switch {
 	case !present:
-		return nil, at.fault(errors.New("the List has no items field"))
+		return at.fault(errors.New("the List has no items field"))
 	case !ok && value != nil:
-		return nil, at.fault(fmt.Errorf("items must be a list, not %s", typeName(value)))
+		return at.fault(fmt.Errorf("items must be a list, not %s", typeName(value)))
 	}
 	// The API server leaves the type out of a typed list's items.
 	if kind, _ := list["kind"].(string); kind != "List" {
@@ -72,7 +77,7 @@ func appendList(documents []Document, list map[string]any, at position) ([]Docum
 			}
 		}
 	}
-	return appendItems(documents, items, at)
+	return visitItems(items, at, visit)
 }
 
 func newDocument(object map[string]any, at position) (Document, error) {

@@ -28,35 +28,43 @@ func (s section) lineAt(offset int) int {
 // eachValue calls visit for each document of text that is not null, converted
 // to JSON types.
 func eachValue(text []byte, visit func(value any, at position) error) error {
-	text, err := toUTF8(text)
+	text, err := ToUTF8(text)
 	if err != nil {
 		return err
 	}
-	convert := converter{budget: maxBytes}
+	convert := converter{budget: MaxBytes}
 	for _, s := range split(text) {
-		values, err := decode(s)
-		if err != nil {
+		if err := s.eachValue(&convert, visit); err != nil {
 			return err
-		}
-		for _, v := range values {
-			if v.value == nil {
-				continue
-			}
-			value, err := convert.value(v.value, 0)
-			if err != nil {
-				return v.at.fault(err)
-			}
-			if err := visit(value, v.at); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
 }
 
-func toUTF8(text []byte) ([]byte, error) {
-	if len(text) > maxBytes {
-		return nil, &Error{Line: 1, Err: fmt.Errorf("the text exceeds the size limit of %d MiB", maxBytes>>20)}
+func (s section) eachValue(convert *converter, visit func(value any, at position) error) error {
+	values, err := decode(s)
+	if err != nil {
+		return err
+	}
+	for _, v := range values {
+		if v.value == nil {
+			continue
+		}
+		value, err := convert.value(v.value, 0)
+		if err != nil {
+			return v.at.fault(err)
+		}
+		if err := visit(value, v.at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ToUTF8 decodes a text by its byte-order mark. One that is too large, or is not text, gives an *Error.
+func ToUTF8(text []byte) ([]byte, error) {
+	if len(text) > MaxBytes {
+		return nil, &Error{Line: 1, Err: fmt.Errorf("the text exceeds the size limit of %d MiB", MaxBytes>>20)}
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	if err != nil {
