@@ -97,6 +97,11 @@ func (i *instance) layers(from []libv1.ValueFrom, overwriteNamespace bool) (plai
 			plain = append(plain, data)
 		}
 	}
+	if i.event == nil {
+		for _, layer := range slices.Concat(plain, templated) {
+			i.outcome.noteLayer(layer)
+		}
+	}
 	return plain, templated, nil
 }
 
@@ -159,10 +164,7 @@ func (i *instance) readTemplateResources() error {
 	if i.stage != nil {
 		return i.stage.err
 	}
-	i.stage = &stageTwo{
-		data:    template.ProfileData{Cluster: i.target.data(), MgmtResources: map[string]Object{}},
-		watched: template.ProfileData{Cluster: i.target.data(), MgmtResources: map[string]Object{}},
-	}
+	i.stage = &stageTwo{data: i.target.profileData(), watched: i.target.profileData()}
 	for _, ref := range i.owner.addons.TemplateResourceRefs {
 		object, err := i.templateResource(ref)
 		if err != nil && i.stage.err == nil {

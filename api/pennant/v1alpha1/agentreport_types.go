@@ -1,6 +1,10 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+)
 
 // A pull agent can write any status, and a single one that does not decode stops
 // the hub's cache for the whole fleet. The formats int32 and date-time admit such
@@ -38,6 +42,10 @@ type AgentReportStatus struct {
 	// kubernetesVersion is the version of the cluster's API server.
 	// +optional
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+
+	// facts is what the agent sees of the cluster's Nodes.
+	// +optional
+	Facts libv1.ClusterFacts `json:"facts,omitzero"`
 
 	// conditions holds Ready, which is true when every bundle is ready.
 	// +optional

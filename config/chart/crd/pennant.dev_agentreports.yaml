@@ -374,6 +374,33 @@ spec:
                 x-kubernetes-validations:
                 - message: lastTransitionTime must be an RFC 3339 time from 1970 on
                   rule: self.all(c, c.lastTransitionTime >= timestamp('1970-01-01T00:00:00Z'))
+              facts:
+                description: facts is what the agent sees of the cluster's Nodes.
+                properties:
+                  architectures:
+                    description: architectures lists the processor architectures of
+                      the Nodes, in alphabetical order.
+                    items:
+                      maxLength: 63
+                      type: string
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  distribution:
+                    description: distribution is the make of Kubernetes, such as eks,
+                      k3s or openshift.
+                    maxLength: 63
+                    type: string
+                  provider:
+                    description: provider is what runs the Nodes, such as aws, azure
+                      or gcp.
+                    maxLength: 63
+                    type: string
+                  region:
+                    description: region is the region that all Nodes are in.
+                    maxLength: 63
+                    type: string
+                type: object
               failed:
                 description: failed counts the bundles with a failed feature.
                 format: int32
