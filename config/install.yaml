@@ -16437,10 +16437,15 @@ spec:
             - --leader-elect
             - --metrics-bind-address=:8080
             - --health-probe-bind-address=:8081
+            - "--agent-token-duration=1h"
             - "--allow-kubeconfig-exec=false"
             - "--auto-deploy-dependencies=true"
             - "--cluster-summaries=auto"
+            - "--guard-count=10"
+            - "--guard-percent=50"
+            - "--guard-window=5m"
             - "--log-level=info"
+            - "--read-only-management=false"
           env:
             - name: GOMEMLIMIT
               value: 1536MiB

@@ -13,6 +13,7 @@ func main() {
 		Name:    "pennant-agent",
 		Summary: "Make a pull-mode cluster run what the hub assigns to it.",
 		Run: func(ctx context.Context, s daemon.Settings) error {
+			go daemon.TrimWhenIdle(ctx)
 			return agent.RunPull(ctx, s.Config, agent.PullOptions{
 				Namespace: s.Namespace, MetricsAddress: s.MetricsAddress, HealthProbeAddress: s.HealthProbeAddress, Logger: s.Logger,
 			})

@@ -15,13 +15,43 @@ crds:
   # The CRDs are upgraded with the release, and stay when it is uninstalled.
   install: true
 
-# Each of these is a flag of pennant-hub.
+# Each of these is the flag of pennant-hub of the same name. See docs/running.md.
 hub:
   logLevel: info
+  # With true, nothing is deployed to the management cluster, and the hub is not bound to cluster-admin.
+  readOnlyManagement: false
   clusterSummaries: auto
   autoDeployDependencies: true
   luaMethods: ""
   allowKubeconfigExec: false
+  agentTokenDuration: 1h
+  guardCount: 10
+  guardPercent: 50
+  guardWindow: 5m
+  # An empty list leaves the flag at its default.
+  allowInternalHosts: []
+  fluxArtifactHosts: []
+
+rbac:
+  # With hub.readOnlyManagement: rules for further kinds that templates and EventSources read.
+  extraRules: []
+
+# The HTTPS endpoint behind `pennant register --pull --url`.
+join:
+  enabled: false
+  # Where kubectl and new clusters reach the Service, such as https://join.example.com.
+  url: ""
+  # A Secret of type kubernetes.io/tls for that host, in the release's namespace.
+  tlsSecretName: ""
+  service:
+    type: ClusterIP
+    port: 443
+    annotations: {}
+    loadBalancerSourceRanges: []
+
+tenants:
+  # Stop everybody but administrators from claiming another's identity. See docs/tenants.md.
+  admissionPolicy: true
 
 extraArgs: []
 extraEnv: []

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/kube"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/paging"
 )
@@ -97,7 +98,7 @@ func (v *Inventory) Flush(ctx context.Context) error {
 		return nil
 	}
 	changes := v.snapshot(s.values)
-	if err := s.write(ctx); err != nil {
+	if err := s.write(kube.Bookkeeping(ctx)); err != nil {
 		return s.describe(err)
 	}
 	s.flushed = changes

@@ -29,3 +29,11 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | replace "+" "_" | trunc 63 | q
 {{- end -}}
 {{ divf (mulf $bytes 0.75) 1048576 | int64 }}MiB
 {{- end }}
+
+{{/* A value as its flag takes it. Helm would print large numbers with an exponent. */}}
+{{- define "pennant.flagValue" -}}
+{{- if kindIs "slice" . }}{{ join "," . }}
+{{- else if kindIs "string" . }}{{ . }}
+{{- else }}{{ toJson . }}
+{{- end -}}
+{{- end }}

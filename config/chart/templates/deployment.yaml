@@ -58,9 +58,15 @@ spec:
             - --metrics-bind-address=:8080
             - --health-probe-bind-address=:8081
             {{- range $name, $value := .Values.hub }}
-            {{- if ne (toString $value) "" }}
-            - {{ printf "--%s=%v" (kebabcase $name) $value | quote }}
+            {{- with include "pennant.flagValue" $value }}
+            - {{ printf "--%s=%s" (kebabcase $name) . | quote }}
             {{- end }}
+            {{- end }}
+            {{- if .Values.join.enabled }}
+            - --join-bind-address=:8443
+            - {{ printf "--join-url=%s" (required "join.enabled needs join.url" .Values.join.url) | quote }}
+            - --join-tls-cert-file=/etc/pennant/join/tls.crt
+            - --join-tls-key-file=/etc/pennant/join/tls.key
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
@@ -81,6 +87,10 @@ spec:
               containerPort: 8080
             - name: health
               containerPort: 8081
+            {{- if .Values.join.enabled }}
+            - name: join
+              containerPort: 8443
+            {{- end }}
           startupProbe:
             httpGet:
               path: /healthz
@@ -107,6 +117,11 @@ spec:
           volumeMounts:
             - name: tmp
               mountPath: /tmp
+            {{- if .Values.join.enabled }}
+            - name: join-tls
+              mountPath: /etc/pennant/join
+              readOnly: true
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -114,6 +129,11 @@ spec:
         - name: tmp
           emptyDir:
             sizeLimit: 64Mi
+        {{- if .Values.join.enabled }}
+        - name: join-tls
+          secret:
+            secretName: {{ required "join.enabled needs join.tlsSecretName" .Values.join.tlsSecretName | quote }}
+        {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
