@@ -1,5 +1,18 @@
 package controllers
 
-import "context"
+import (
+	"context"
 
-func (h *hub) setUpClusterAPI(context.Context) error { return nil }
+	"github.com/pennant-fleet/pennant/controllers/internal/mirror"
+)
+
+func (h *hub) setUpClusterAPI(ctx context.Context) error {
+	controller, err := mirror.New(ctx, mirror.Config{
+		Client: h.live, Connection: h.connection, Handlers: h.handlers,
+		Recorder: h.manager.GetEventRecorder("pennant-hub"), Log: h.Logger.WithName("mirror"),
+	})
+	if err != nil {
+		return err
+	}
+	return h.manager.Add(controller)
+}
