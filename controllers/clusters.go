@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
-	"github.com/pennant-fleet/pennant/agent"
 	"github.com/pennant-fleet/pennant/controllers/internal/registration"
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/kube"
@@ -28,7 +27,7 @@ func (h *hub) setUpRegistration(ctx context.Context) error {
 			pacer, done := pacers.For(config.Host)
 			defer done()
 			connection.Pacer = pacer
-			return agent.RunPush(ctx, connection, links.Link(cluster), h.scripts)
+			return h.runPushAgent(ctx, connection, links.Link(cluster))
 		},
 	})
 }

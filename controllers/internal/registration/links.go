@@ -27,13 +27,15 @@ type links struct {
 // link is the use of one kubeconfig for one cluster. A closed link stays in
 // byCluster until its agent has returned, for a successor to wait on.
 type link struct {
+	ctx    context.Context
 	cancel context.CancelFunc
 	done   chan struct{}
 
 	// links.mu guards these.
-	credentials string
-	closed      bool
-	probes      probes
+	identity string
+	bearer   *bearer
+	closed   bool
+	probes   probes
 }
 
 func newLinks(log logr.Logger, options Options) *links {
@@ -57,17 +59,18 @@ func (s *links) wake(cluster types.NamespacedName) {
 	}
 }
 
-// open returns what the cluster's probes have found. credentials identifies the
-// result of configure; when it changes, a new link takes over. Calls of open and
-// close for one cluster must not overlap.
-func (s *links) open(cluster types.NamespacedName, credentials string, configure func() (*rest.Config, error)) (probes, error) {
-	if found, ok := s.current(cluster, credentials); ok {
+// open returns what the cluster's probes have found. identity and token stand for
+// the result of configure. A new token is handed to the running link, and for a
+// new identity a new link takes over. Calls for one cluster must not overlap.
+func (s *links) open(cluster types.NamespacedName, identity, token string, configure func() (*rest.Config, error)) (probes, error) {
+	if found, ok := s.current(cluster, identity, token); ok {
 		return found, nil
 	}
 	config, err := configure()
 	if err != nil {
 		return probes{}, err
 	}
+	bearer := newBearer(config, token)
 	prober, err := newProber(config)
 	if err != nil {
 		return probes{}, err
@@ -79,7 +82,7 @@ func (s *links) open(cluster types.NamespacedName, credentials string, configure
 		return probes{}, nil
 	}
 	ctx, cancel := context.WithCancel(logr.NewContext(context.Background(), s.log.WithValues("cluster", cluster)))
-	l := &link{cancel: cancel, done: make(chan struct{}), credentials: credentials}
+	l := &link{ctx: ctx, cancel: cancel, done: make(chan struct{}), identity: identity, bearer: bearer}
 	previous := s.byCluster[cluster]
 	if previous != nil {
 		previous.cancel()
@@ -105,13 +108,29 @@ func (s *links) open(cluster types.NamespacedName, credentials string, configure
 	return probes{}, nil
 }
 
-func (s *links) current(cluster types.NamespacedName, credentials string) (probes, bool) {
+func (s *links) current(cluster types.NamespacedName, identity, token string) (probes, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if l := s.byCluster[cluster]; l != nil && !l.closed && l.credentials == credentials {
+	if l := s.byCluster[cluster]; l != nil && !l.closed && l.identity == identity && l.bearer.adopt(token) {
 		return l.probes, true
 	}
 	return probes{}, false
+}
+
+// alongside starts work, which ends with the cluster's link at the latest, and
+// has the cluster reconciled afterwards. It returns false if there is no link.
+func (s *links) alongside(cluster types.NamespacedName, work func(context.Context)) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l := s.byCluster[cluster]
+	if l == nil || s.shutDown {
+		return false
+	}
+	s.running.Go(func() {
+		work(l.ctx)
+		s.wake(cluster)
+	})
+	return true
 }
 
 // close tells a cluster's probes and agent to stop, without waiting for them.

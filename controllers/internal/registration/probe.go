@@ -1,6 +1,7 @@
 package registration
 
 import (
+	"bytes"
 	"context"
 	"crypto/x509"
 	"encoding/json"
@@ -17,8 +18,8 @@ import (
 )
 
 const (
-	probeTimeout     = 10 * time.Second
-	maxVersionAnswer = 64 << 10
+	probeTimeout = 10 * time.Second
+	maxAnswer    = 64 << 10
 )
 
 // probes sums up the probes of one link.
@@ -28,13 +29,15 @@ type probes struct {
 	// failures counts the failed probes since the last success, and cause is the latest.
 	failures int32
 	cause    string
+	// unauthorized is true if the latest probe had its credentials rejected.
+	unauthorized bool
 }
 
 // record returns true if the result can change the verdict.
 func (p *probes) record(version string, err error, now time.Time) bool {
 	if err != nil {
 		p.failures++
-		p.cause = err.Error()
+		p.cause, p.unauthorized = err.Error(), unauthorized(err)
 		return true
 	}
 	changed := p.failures > 0 || p.version != version
@@ -55,7 +58,7 @@ func (p *probes) verdict(threshold int32) contact {
 	return found
 }
 
-// prober asks an API server for its version. Its errors end up in status, so
+// prober asks an API server for its version, or for a token. Its errors end up in status, so
 // they are the same for the same fault and never repeat what the server sent.
 type prober struct {
 	// transport is used without a client, which would follow a redirect with the token.
@@ -72,33 +75,72 @@ func newProber(config *rest.Config) (*prober, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &prober{transport: transport, url: server.JoinPath("version")}, nil
+	return &prober{transport: transport, url: server}, nil
 }
 
 func (p *prober) version(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url.String(), http.NoBody)
-	if err != nil {
-		return "", p.failure(err)
-	}
-	response, err := p.transport.RoundTrip(request)
-	if err != nil {
-		return "", p.failure(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("%s answered %d %s", p.url.Host, response.StatusCode, http.StatusText(response.StatusCode))
-	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxVersionAnswer))
-	if err != nil {
-		return "", p.failure(err)
-	}
 	var info version.Info
-	if json.Unmarshal(body, &info) != nil || info.GitVersion == "" {
-		return "", fmt.Errorf("%s does not answer like a Kubernetes API server", p.url.Host)
+	if err := p.call(ctx, http.MethodGet, "version", nil, &info); err != nil {
+		return "", err
+	}
+	if info.GitVersion == "" {
+		return "", p.stranger()
 	}
 	return info.GitVersion, nil
+}
+
+// post creates object, and fills it with the answer.
+func (p *prober) post(ctx context.Context, path string, object any) error {
+	body, err := json.Marshal(object)
+	if err != nil {
+		return err
+	}
+	return p.call(ctx, http.MethodPost, path, body, object)
+}
+
+func (p *prober) call(ctx context.Context, method, path string, body []byte, answer any) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, p.url.JoinPath(path).String(), bytes.NewReader(body))
+	if err != nil {
+		return p.failure(err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := p.transport.RoundTrip(request)
+	if err != nil {
+		return p.failure(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusCreated {
+		return refusal{host: p.url.Host, code: response.StatusCode}
+	}
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	if err != nil {
+		return p.failure(err)
+	}
+	if json.Unmarshal(text, answer) != nil {
+		return p.stranger()
+	}
+	return nil
+}
+
+func (p *prober) stranger() error {
+	return fmt.Errorf("%s does not answer like a Kubernetes API server", p.url.Host)
+}
+
+// refusal is an answer that is no success.
+type refusal struct {
+	host string
+	code int
+}
+
+func (r refusal) Error() string {
+	return fmt.Sprintf("%s answered %d %s", r.host, r.code, http.StatusText(r.code))
+}
+
+func unauthorized(err error) bool {
+	refused, answered := errors.AsType[refusal](err)
+	return answered && refused.code == http.StatusUnauthorized
 }
 
 func (p *prober) failure(err error) error {

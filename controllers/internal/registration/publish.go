@@ -39,7 +39,7 @@ func (r *reconciler) publish(ctx context.Context, cluster *libv1.SveltosCluster,
 	if found.state == undecided || (found.checks.state == unheard && (found.state == reached || found.state == doubtful)) {
 		return nil
 	}
-	return r.writeStatus(ctx, want, known, deriveStatus(want, found, w))
+	return r.writeStatus(ctx, want, known, deriveStatus(want, known, found, w))
 }
 
 // writeStatus checks the UID instead of the resourceVersion. Nobody else writes

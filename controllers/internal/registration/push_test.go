@@ -15,7 +15,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
@@ -247,28 +246,17 @@ func testAgentRestart(t *testing.T, h *hub) {
 }
 
 func testUnsupportedFields(t *testing.T, h *hub) {
-	e := newEndpoint(t)
-	for field, test := range map[string]struct {
-		spec   libv1.SveltosClusterSpec
-		reason string
-	}{
-		"workloadIdentity": {libv1.SveltosClusterSpec{WorkloadIdentity: &libv1.WorkloadIdentity{Provider: "AWS"}}, pennantv1.UnsupportedFieldReason},
-		"tokenRequestRenewalOption": {
-			libv1.SveltosClusterSpec{TokenRequestRenewalOption: &libv1.TokenRequestRenewalOption{RenewTokenRequestInterval: metav1.Duration{Duration: time.Hour}}},
-			pennantv1.ConnectedReason,
-		},
-	} {
-		cluster := h.push(t, strings.ToLower(field), e, test.spec)
-		h.awaitReason(t, cluster, test.reason, field)
-		unsupported := meta.FindStatusCondition(cluster.Status.Conditions, pennantv1.UnsupportedCondition)
-		if unsupported == nil || !strings.Contains(unsupported.Message, field) || cluster.Status.Ready != (test.reason == pennantv1.ConnectedReason) {
-			t.Errorf("status with %s: %+v", field, cluster.Status)
-		}
-		h.patch(t, cluster, fmt.Sprintf(`{"spec": {%q: null}}`, field))
-		h.awaitReason(t, cluster, pennantv1.ConnectedReason)
-		if len(cluster.Status.Conditions) != 1 {
-			t.Errorf("conditions without %s: %+v", field, cluster.Status.Conditions)
-		}
+	const field = "workloadIdentity"
+	cluster := h.push(t, "cloudy", newEndpoint(t), libv1.SveltosClusterSpec{WorkloadIdentity: &libv1.WorkloadIdentity{Provider: "AWS"}})
+	h.awaitReason(t, cluster, pennantv1.UnsupportedFieldReason, field)
+	unsupported := meta.FindStatusCondition(cluster.Status.Conditions, pennantv1.UnsupportedCondition)
+	if unsupported == nil || !strings.Contains(unsupported.Message, field) || cluster.Status.Ready {
+		t.Errorf("status with %s: %+v", field, cluster.Status)
+	}
+	h.patch(t, cluster, fmt.Sprintf(`{"spec": {%q: null}}`, field))
+	h.awaitReason(t, cluster, pennantv1.ConnectedReason)
+	if len(cluster.Status.Conditions) != 1 {
+		t.Errorf("conditions without %s: %+v", field, cluster.Status.Conditions)
 	}
 }
 

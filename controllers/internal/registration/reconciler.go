@@ -15,10 +15,17 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/clusterapi"
 )
 
 // conflictPause gives the cache time to catch up with somebody else's write.
 const conflictPause = 100 * time.Millisecond
+
+// What status says of a mirror whose Cluster has gone.
+const (
+	clusterMissingReason = "ClusterMissing"
+	clusterMissing       = "its Cluster was moved or has vanished, so nothing is deployed or withdrawn; delete this SveltosCluster unless the Cluster comes back"
+)
 
 type reconciler struct {
 	client    client.Client
@@ -39,6 +46,11 @@ type memory struct {
 	// written is the cluster's resourceVersion after our last write to it.
 	written   string
 	heartbeat heartbeat
+	attempts  attempts
+	shared    sharedToken
+	// renewal and reported are what the current reconcile has found, beside the contact.
+	renewal  renewal
+	reported libv1.ClusterFacts
 }
 
 // Reconcile never talks to a managed cluster, so a silent one cannot hold up a worker.
@@ -61,6 +73,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 
 	now := time.Now()
+	known.renewal = renewal{}
 	found, contactErr := r.contact(ctx, cluster, known, now)
 	if apierrors.IsConflict(contactErr) {
 		return reconcile.Result{RequeueAfter: conflictPause}, nil
@@ -74,7 +87,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if err := errors.Join(contactErr, r.publish(ctx, cluster, known, found, window)); err != nil {
 		return reconcile.Result{}, err
 	}
-	return reconcile.Result{RequeueAfter: untilFirst(found.validUntil, toleratedUntil, window.nextPause, window.nextUnpause)}, nil
+	return reconcile.Result{RequeueAfter: untilFirst(found.validUntil, toleratedUntil, known.renewal.next, window.nextPause, window.nextUnpause)}, nil
 }
 
 // contact makes sure that the cluster's agent has all it needs, and says whether the cluster answers.
@@ -83,6 +96,12 @@ func (r *reconciler) contact(ctx context.Context, cluster *libv1.SveltosCluster,
 	if err != nil {
 		return contact{}, err
 	}
+	known.reported = report.Status.Facts
+	if record, _ := clusterapi.RecordOf(cluster); record.Missing {
+		// Another hub may have taken the cluster over.
+		r.links.close(client.ObjectKeyFromObject(cluster))
+		return contact{state: obstructed, reason: clusterMissingReason, cause: clusterMissing}, nil
+	}
 	if cluster.Spec.WorkloadIdentity != nil {
 		r.links.close(client.ObjectKeyFromObject(cluster))
 		return contact{state: refused, reason: pennantv1.UnsupportedFieldReason, cause: "the cluster cannot be used while spec.workloadIdentity is set"}, nil
@@ -90,7 +109,7 @@ func (r *reconciler) contact(ctx context.Context, cluster *libv1.SveltosCluster,
 	if cluster.Spec.PullMode {
 		return r.pullContact(ctx, cluster, report, &known.heartbeat, now)
 	}
-	return r.pushContact(ctx, cluster)
+	return r.pushContact(ctx, cluster, known, now)
 }
 
 // recall returns the memory of this registration, never that of an earlier one of the same name.
@@ -118,7 +137,7 @@ func (r *reconciler) release(ctx context.Context, cluster types.NamespacedName) 
 	if !provisioned {
 		return nil
 	}
-	if err := cleanup(ctx, r.live, r.client, r.options.Namespace, cluster); err != nil {
+	if err := errors.Join(cleanup(ctx, r.live, r.client, r.options.Namespace, cluster), r.discardToken(ctx, cluster)); err != nil {
 		return err
 	}
 	r.mu.Lock()

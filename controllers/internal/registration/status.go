@@ -10,6 +10,7 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/facts"
 )
 
 // Versions and causes come from outside, at any length.
@@ -20,12 +21,13 @@ const (
 
 // deriveStatus returns the status that the cluster should have. It is the
 // stored one unless something has changed.
-func deriveStatus(cluster *libv1.SveltosCluster, found contact, w window) libv1.SveltosClusterStatus {
+func deriveStatus(cluster *libv1.SveltosCluster, known *memory, found contact, w window) libv1.SveltosClusterStatus {
 	status := *cluster.Status.DeepCopy()
 	found.cause = truncate(found.cause, maxCauseLength)
 	status.ObservedGeneration = cluster.Generation
 	status.NextPause, status.NextUnpause = timeOrNil(w.nextPause), timeOrNil(w.nextUnpause)
 	setConnection(&status, found)
+	status.Facts = facts.Learn(status.Facts, facts.OfVersion(status.Version), known.reported)
 	if cluster.Spec.PullMode && status.ConnectionStatus != cluster.Status.ConnectionStatus {
 		status.AgentLastReportTime = cmp.Or(timeOrNil(found.last), status.AgentLastReportTime)
 	}
@@ -33,6 +35,9 @@ func deriveStatus(cluster *libv1.SveltosCluster, found contact, w window) libv1.
 	ready := readyCondition(&status, found, w)
 	if cluster.Spec.Paused {
 		ready.Message += "; paused"
+	}
+	if failure := setRenewal(&status, cluster, known.renewal, found); failure != "" {
+		ready.Message += "; token renewal fails: " + failure
 	}
 	unsupported := strings.Join(unsupportedFields(&cluster.Spec), ", ")
 	if unsupported != "" {
@@ -130,15 +135,10 @@ func lastContact(status *libv1.SveltosClusterStatus) string {
 }
 
 func unsupportedFields(spec *libv1.SveltosClusterSpec) []string {
-	var fields []string
-	note := func(field string, set bool) {
-		if set {
-			fields = append(fields, field)
-		}
+	if spec.WorkloadIdentity != nil {
+		return []string{"spec.workloadIdentity"}
 	}
-	note("spec.tokenRequestRenewalOption", spec.TokenRequestRenewalOption != nil)
-	note("spec.workloadIdentity", spec.WorkloadIdentity != nil)
-	return fields
+	return nil
 }
 
 // timeOrNil rounds to the seconds that are stored, so that equal times compare equal.

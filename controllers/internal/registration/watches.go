@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,11 +42,15 @@ func reportChanged() predicate.Predicate {
 		before, wasReport := e.ObjectOld.(*pennantv1.AgentReport)
 		after, isReport := e.ObjectNew.(*pennantv1.AgentReport)
 		return wasReport && isReport && (before.Status.PagesWanted != after.Status.PagesWanted ||
-			before.Status.KubernetesVersion != after.Status.KubernetesVersion)
+			before.Status.KubernetesVersion != after.Status.KubernetesVersion ||
+			!equality.Semantic.DeepEqual(before.Status.Facts, after.Status.Facts))
 	}})
 }
 
 func (r *reconciler) clustersOfKubeconfig(ctx context.Context, secret client.Object) []reconcile.Request {
+	if typed, ok := secret.(*corev1.Secret); ok && typed.Type == tokenSecretType {
+		return r.clustersOfAccess(ctx, secret)
+	}
 	return r.clusters(ctx, client.InNamespace(secret.GetNamespace()), client.MatchingFields{kubeconfigIndex: secret.GetName()})
 }
 
