@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/manifest"
 	"github.com/pennant-fleet/pennant/internal/release"
 )
@@ -20,10 +21,23 @@ type renderedChart struct {
 	Entry   libv1.HelmChart `json:"entry"`
 	Values  json.RawMessage `json:"values"`
 	Patches []libv1.Patch   `json:"patches,omitempty"`
+	// Documents is set only for a trace.
+	Documents []valuesDocument `json:"documents,omitempty"`
 }
 
-func (r *renderer) chart(entry libv1.HelmChart, layers []*Data, finish *finishing) (chart renderedChart, err error) {
-	values, err := r.chartValues(entry.Values, layers)
+// valuesDocument is one text that went into a chart's values. Source is empty for the inline one.
+type valuesDocument struct {
+	Source assignment.Ref `json:"source"`
+	Key    string         `json:"key"`
+	Text   string         `json:"text"`
+}
+
+func (r *renderer) chart(entry libv1.HelmChart, layers []*Data, finish *finishing, traced bool) (chart renderedChart, err error) {
+	values, err := r.chartValues(entry.Values, layers, func(merged valuesDocument) {
+		if traced {
+			chart.Documents = append(chart.Documents, merged)
+		}
+	})
 	if err != nil {
 		return chart, err
 	}
@@ -76,13 +90,15 @@ func (r *renderer) everyString(fields Object) (err error) {
 	return nil
 }
 
-func (r *renderer) chartValues(inline string, layers []*Data) (Object, error) {
+func (r *renderer) chartValues(inline string, layers []*Data, trace func(valuesDocument)) (Object, error) {
 	text, err := r.inlineValues(inline)
 	if err != nil {
 		return nil, fmt.Errorf("values: %w", err)
 	}
 	var documents []Object
-	parse := func(_, text string) error {
+	var source assignment.Ref
+	parse := func(key, text string) error {
+		trace(valuesDocument{Source: source, Key: key, Text: text})
 		document, err := manifest.ParseValues([]byte(text))
 		documents = append(documents, document)
 		return err
@@ -90,8 +106,11 @@ func (r *renderer) chartValues(inline string, layers []*Data) (Object, error) {
 	if err := parse("", text); err != nil {
 		return nil, fmt.Errorf("values: %w", err)
 	}
-	if err := r.eachKey(layers, parse); err != nil {
-		return nil, err
+	for _, layer := range layers {
+		source = layer.ref
+		if err := r.eachKey([]*Data{layer}, parse); err != nil {
+			return nil, err
+		}
 	}
 	return release.MergeValues(documents...), nil
 }

@@ -30,6 +30,7 @@ func (i *instance) chartUnits() ([]placed, error) {
 	for n, entry := range i.owner.addons.HelmCharts {
 		u := list.start(assignment.Ref{Kind: "chart", Name: entry.ReleaseName}, libv1.DeploymentTypeRemote, entry.ReleaseNamespace)
 		chart, err := i.renderChart(&u, entry, finish)
+		i.traceEntry(n, &u, chart, engine, err)
 		if err == nil {
 			u.Source.Name = chart.Entry.ReleaseName
 			err = i.releaseChart(&u, chart, engine)
@@ -63,10 +64,14 @@ func (i *instance) renderChart(u *placed, entry libv1.HelmChart, finish *finishi
 	if !isTemplate(entry.ChartVersion) {
 		pinned.ChartVersion = ""
 	}
+	asked, traced := digest.Of(pinned, finish.digest), traceOf(i.ctx) != nil
+	if traced {
+		asked += " traced"
+	}
 	memo, err := i.memoized(recipe{
-		id: u.ID, spec: digest.Of(pinned, finish.digest), source: digest.Of(digestsOf(layers)), reads: reads,
+		id: u.ID, spec: asked, source: digest.Of(digestsOf(layers)), reads: reads,
 		prepare: func() (renderFunc, error) {
-			return func(r *renderer) (any, error) { return r.chart(pinned, layers, finish) }, nil
+			return func(r *renderer) (any, error) { return r.chart(pinned, layers, finish, traced) }, nil
 		},
 	})
 	if err != nil {

@@ -158,6 +158,9 @@ func (r *router) route(u *routed, item *assignment.Item) error {
 	if err == nil {
 		chosen, err = r.engine(head.Annotations[names.HelmEngineAnnotation], r.cluster(u.executor), fluxEngine)
 	}
+	if err == nil {
+		r.traceHelmRelease(u, item, chosen)
+	}
 	if err == nil && chosen == fluxEngine {
 		r.leaveToFlux(u, id)
 		return nil

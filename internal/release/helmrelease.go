@@ -47,7 +47,7 @@ func FromHelmRelease(hr *helmv2.HelmRelease, read ReadFunc) (*Release, error) {
 	hr = hr.DeepCopy()
 	hr.Namespace = cmp.Or(hr.Namespace, metav1.NamespaceDefault)
 
-	values, err := composeValues(hr, read)
+	values, err := ComposeValues(hr, read, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -55,11 +55,8 @@ func FromHelmRelease(hr *helmv2.HelmRelease, read ReadFunc) (*Release, error) {
 	if r.Spec.Values, err = encodeValues(values); err != nil {
 		return nil, err
 	}
-	if hr.Spec.Chart != nil {
-		if r.Options.ValuesFiles, err = valuesFiles(hr.Spec.Chart.Spec); err != nil {
-			return nil, err
-		}
-		r.Options.IgnoreMissingValuesFiles = hr.Spec.Chart.Spec.IgnoreMissingValuesFiles
+	if err := r.Options.TakeValuesFiles(hr); err != nil {
+		return nil, err
 	}
 	r.Spec.ReleaseName = shorten(hr.GetReleaseName())
 	r.Spec.TargetNamespace = hr.GetReleaseNamespace()
@@ -72,6 +69,15 @@ func FromHelmRelease(hr *helmv2.HelmRelease, read ReadFunc) (*Release, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// TakeValuesFiles sets the options that say which files hold the chart's defaults.
+func (o *Options) TakeValuesFiles(hr *helmv2.HelmRelease) (err error) {
+	if hr.Spec.Chart != nil {
+		o.IgnoreMissingValuesFiles = hr.Spec.Chart.Spec.IgnoreMissingValuesFiles
+		o.ValuesFiles, err = valuesFiles(hr.Spec.Chart.Spec)
+	}
+	return err
 }
 
 // shorten must agree with Flux, or the engines would not find each other's releases.

@@ -62,12 +62,30 @@ func copyValue(value any) any {
 	}
 }
 
-// composeValues follows Flux: references merge in order and inline values beat
+// Step is what one layer contributed to ComposeValues.
+type Step struct {
+	// Reference is the index in spec.valuesFrom, or Inline.
+	Reference int
+	// Key is the key that was read, and Text what it held.
+	Key, Text string
+	// Values is nil for an optional reference that is absent. For a targetPath
+	// that leads into a list, it holds that whole list as it then stood.
+	Values map[string]any
+}
+
+// Inline is the Step.Reference of spec.values.
+const Inline = -1
+
+// ComposeValues follows Flux: references merge in order and inline values beat
 // them, except that a reference with a targetPath beats inline values too.
-func composeValues(hr *helmv2.HelmRelease, read ReadFunc) (map[string]any, error) {
+// trace, if set, is told of each reference in turn, and last of the inline values.
+func ComposeValues(hr *helmv2.HelmRelease, read ReadFunc, trace func(Step)) (map[string]any, error) {
 	inline, err := decodeValues(hr.Spec.Values)
 	if err != nil {
 		return nil, fmt.Errorf("spec.values: %w", err)
+	}
+	if trace != nil {
+		defer trace(Step{Reference: Inline, Values: MergeValues(inline)})
 	}
 	values := map[string]any{}
 	for i, ref := range hr.Spec.ValuesFrom {
@@ -77,9 +95,9 @@ func composeValues(hr *helmv2.HelmRelease, read ReadFunc) (map[string]any, error
 		}
 		key := cmp.Or(ref.ValuesKey, "values.yaml")
 		text, hasKey := data[key]
+		var layer map[string]any
 		switch {
 		case ref.Optional && (!found || !hasKey):
-			continue
 		case !found:
 			return nil, fmt.Errorf("spec.valuesFrom[%d]: %w", i, &MissingError{Kind: ref.Kind, Namespace: hr.Namespace, Name: ref.Name})
 		case !hasKey:
@@ -89,9 +107,9 @@ func composeValues(hr *helmv2.HelmRelease, read ReadFunc) (map[string]any, error
 			mergeInto(values, inline)
 			if err = setPath(values, ref, string(text)); err == nil {
 				refresh(inline, values)
+				layer = setBy(ref, string(text), values)
 			}
 		default:
-			var layer map[string]any
 			if layer, err = manifest.ParseValues(text); err == nil {
 				mergeInto(values, layer)
 			}
@@ -99,9 +117,21 @@ func composeValues(hr *helmv2.HelmRelease, read ReadFunc) (map[string]any, error
 		if err != nil {
 			return nil, fmt.Errorf("spec.valuesFrom[%d]: %s %s/%s, key %s: %w", i, ref.Kind, hr.Namespace, ref.Name, key, err)
 		}
+		if trace != nil {
+			trace(Step{Reference: i, Key: key, Text: string(text), Values: layer})
+		}
 	}
 	mergeInto(values, inline)
 	return values, nil
+}
+
+// setBy returns the part of merged that a reference with a targetPath has just set.
+func setBy(ref helmv2.ValuesReference, text string, merged map[string]any) map[string]any {
+	part := map[string]any{}
+	// What fitted the other values fits none at all.
+	_ = setPath(part, ref, text)
+	refresh(part, merged)
+	return part
 }
 
 // refresh gives each leaf of inline the value that it has in merged.
