@@ -1,6 +1,8 @@
 package controllers
 
 import (
+	"time"
+
 	"github.com/go-logr/logr"
 )
 
@@ -19,8 +21,17 @@ type Options struct {
 	// AllowKubeconfigExec accepts cluster kubeconfigs that run a program or
 	// read a file. Whoever can register a cluster can then act as the hub.
 	AllowKubeconfigExec bool
+	Guard               GuardOptions
 	Election            ElectionOptions
 	Join                JoinOptions
 	Tenants             TenantOptions
 	Logger              logr.Logger
+}
+
+// GuardOptions says which withdrawals wait for approval. The zero value means 10, 50 and five minutes.
+type GuardOptions struct {
+	// A withdrawal waits if it takes at least Count clusters or matches, and over Percent of the owner's.
+	Count, Percent int
+	// Window is the time within which separate withdrawals count as one.
+	Window time.Duration
 }

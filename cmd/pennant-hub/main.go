@@ -27,11 +27,15 @@ func main() {
 				"deploy what dependsOn names, also to clusters that it does not select itself")
 			flags.BoolVar(&options.AllowKubeconfigExec, "allow-kubeconfig-exec", false,
 				"accept cluster kubeconfigs that run a program or read a file in the hub")
+			guardFlags(flags, &options.Guard)
 			electionFlags(flags, &options.Election)
 			joinFlags(flags, &options.Join)
 			tenantFlags(flags, &options.Tenants)
 		},
 		Run: func(ctx context.Context, s daemon.Settings) error {
+			if err := checkGuard(options.Guard); err != nil {
+				return err
+			}
 			options.Namespace, options.Logger = s.Namespace, s.Logger
 			options.MetricsAddress, options.HealthProbeAddress = s.MetricsAddress, s.HealthProbeAddress
 			options.ManualPrerequisites = !deployDependencies

@@ -4,8 +4,7 @@ import "github.com/pennant-fleet/pennant/internal/digest"
 
 // Stamp is what a rollout has to know of a bundle after a restart.
 type Stamp struct {
-	// Revision is the number of the owner's revision that brought the bundle's features.
-	Revision int64 `json:"revision,omitempty"`
+	Provenance
 	// Serial counts the times that the features were replaced. It is part of the
 	// bundle's revision, so that an old report never stands for a return to old content.
 	Serial int64 `json:"serial,omitempty"`
@@ -14,21 +13,28 @@ type Stamp struct {
 	// Proven is true once the features have been reported healthy. Unless the owner
 	// is paced or rolls back, that is stored only when the bundle changes anyway.
 	Proven bool `json:"proven,omitempty"`
-	// Matches counts the event matches that the bundle was rendered from, if it has them all.
-	Matches int `json:"matches,omitempty"`
-	// Layers holds a digest of each ConfigMap or Secret of values or patches, so that history can name the one that changed.
-	Layers map[string]string `json:"layers,omitempty"`
 	// Fallback is the last healthy revision before this one.
 	Fallback *Fallback `json:"fallback,omitempty"`
 }
 
-// Fallback is an earlier state of a bundle. Without features, it says that the bundle did not exist.
+// Provenance says what brought a bundle's features.
+type Provenance struct {
+	// Revision is a number in the owner's history.
+	Revision int64 `json:"revision,omitempty"`
+	// Spec is a digest of the owner's spec, and Layers one of each ConfigMap or Secret of values or patches.
+	Spec   string            `json:"spec,omitempty"`
+	Layers map[string]string `json:"layers,omitempty"`
+	// Matches counts the event matches that were rendered together.
+	Matches int `json:"matches,omitempty"`
+}
+
+// Fallback is an earlier state of a bundle.
 type Fallback struct {
-	Revision  int64             `json:"revision,omitempty"`
-	Features  []Feature         `json:"features,omitempty"`
-	DependsOn []Prerequisite    `json:"dependsOn,omitempty"`
-	Matches   int               `json:"matches,omitempty"`
-	Layers    map[string]string `json:"layers,omitempty"`
+	Provenance
+	Features  []Feature      `json:"features,omitempty"`
+	DependsOn []Prerequisite `json:"dependsOn,omitempty"`
+	// Absent is true if this part of the bundle did not exist.
+	Absent bool `json:"absent,omitempty"`
 }
 
 func (s Stamp) fallbackFeatures() []Feature {

@@ -25,6 +25,8 @@ type Options struct {
 	LuaMethods string
 	// ManualPrerequisites stops a profile from gaining the clusters of those that depend on it.
 	ManualPrerequisites bool
+	// Converged takes prerequisites and Local parts for done. It is for compiling without agents.
+	Converged bool
 }
 
 // Compiler holds the sandboxes and caches that compilations share. It is safe for concurrent use.

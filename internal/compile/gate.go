@@ -11,7 +11,7 @@ import (
 // gate keeps the order between clusters, which no single agent can see: the
 // target's prerequisites come first, then the Local part, then the Remote one.
 func (i *instance) gate(parts map[assignment.Cluster]*assignment.Bundle) {
-	if len(parts) == 1 || i.owner.DryRun() {
+	if len(parts) == 1 || i.owner.DryRun() || i.options.Converged {
 		return
 	}
 	if prerequisite := i.unmetPrerequisite(); prerequisite != "" {

@@ -115,7 +115,7 @@ func (o *Owner) nameSets(setNames []string) {
 
 func (o *Owner) reviewAddons() {
 	var err error
-	o.Rollout, err = rollout.ParsePolicy(o, o.addons.MaxUpdate)
+	o.Rollout, err = rollout.ParsePolicy(o, *o.addons)
 	o.Invalid = cmp.Or(o.Invalid, err)
 	for i, ref := range o.addons.PolicyRefs {
 		at := fmt.Sprintf("spec.policyRefs[%d]", i)

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
+	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/digest"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -18,6 +19,8 @@ import (
 type Policy struct {
 	Generation int64
 	Deleting   bool
+	// Spec is a digest of the part of the spec that says what to deploy.
+	Spec string
 	// MaxUpdate is a number of clusters, or their share if Percent is set. Zero is no limit.
 	MaxUpdate int
 	Percent   bool
@@ -78,10 +81,12 @@ func (p Policy) limit(clusters int) int {
 }
 
 // ParsePolicy reads maxUpdate and the annotations. It returns what it could read along with the first fault.
-func ParsePolicy(owner metav1.Object, maxUpdate *intstr.IntOrString) (Policy, error) {
+func ParsePolicy(owner metav1.Object, addons libv1.AddonSpec) (Policy, error) {
+	maxUpdate := addons.MaxUpdate
+	addons.MaxUpdate = nil
 	a := annotations{values: owner.GetAnnotations()}
 	p := Policy{
-		Generation: owner.GetGeneration(), Deleting: owner.GetDeletionTimestamp() != nil,
+		Generation: owner.GetGeneration(), Deleting: owner.GetDeletionTimestamp() != nil, Spec: digest.Of(addons)[:8],
 		RollbackAfter: a.duration(names.RollbackAfterAnnotation), Paused: a.flag(names.PauseRolloutAnnotation),
 		Approve:    a.values[names.ApproveAnnotation],
 		guardCount: a.number(names.GuardCountAnnotation, 1, math.MaxInt32), guardPercent: a.number(names.GuardPercentAnnotation, 0, 100),

@@ -26,6 +26,7 @@ import (
 	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
 	"github.com/pennant-fleet/pennant/controllers/internal/chunks"
 	"github.com/pennant-fleet/pennant/controllers/internal/eventreport"
+	"github.com/pennant-fleet/pennant/controllers/internal/gates"
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
 	"github.com/pennant-fleet/pennant/controllers/internal/inputs"
 	"github.com/pennant-fleet/pennant/controllers/internal/pool"
@@ -57,6 +58,7 @@ type Config struct {
 	Catalog  *catalog.Catalog
 	Chunks   *chunks.Store
 	Board    *rollup.Board
+	Gates    *gates.Gates
 	Events   *eventreport.Projector
 	Log      logr.Logger
 }
@@ -83,6 +85,9 @@ type state struct {
 	// written is the Assignment's resourceVersion after our last write.
 	written atomic.Pointer[string]
 
+	// changedAt is the earliest change that waits to be compiled, and compilingFrom the earliest that is being. The Controller's lock covers them.
+	changedAt, compilingFrom time.Time
+
 	// Only for the cluster's reconcile.
 	uid    types.UID
 	secret *corev1.Secret
@@ -98,6 +103,7 @@ type state struct {
 	// delivered is what the Assignment was last made of, beside the cluster's own compilation.
 	delivered ingredients
 	loops     loops
+	passage   gates.Passage
 }
 
 // New attaches a Controller to the cache. ctx has to last for as long as it runs.
@@ -109,7 +115,7 @@ func New(ctx context.Context, config Config) (*Controller, error) {
 	context.AfterFunc(ctx, c.queue.ShutDown)
 
 	var err error
-	c.inputs, err = inputs.New(ctx, config.Handlers, config.Hub, config.Chunks, inputs.Listener{Stale: c.recompile, Observed: c.observed, Reported: c.reported})
+	c.inputs, err = inputs.New(ctx, config.Handlers, config.Hub, config.Chunks, inputs.Listener{Stale: c.Recompile, Observed: c.observed, Reported: c.reported})
 	if err != nil {
 		return nil, err
 	}
@@ -166,16 +172,25 @@ func (c *Controller) stateLocked(id assignment.Cluster) *state {
 	return s
 }
 
-// recompile has a cluster compiled again. Merely queueing it only refreshes its Assignment's visitors and its status.
-func (c *Controller) recompile(id assignment.Cluster) {
+// Recompile has a cluster compiled again. Merely queueing it only refreshes its Assignment's visitors and its status.
+func (c *Controller) Recompile(id assignment.Cluster) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.stateLocked(id).stale.Store(true)
+	c.markStale(id, c.stateLocked(id))
+}
+
+func (c *Controller) markStale(id assignment.Cluster, s *state) {
+	s.noteChange()
+	s.stale.Store(true)
 	c.queue.Add(id)
 }
 
 func (c *Controller) observed(id assignment.Cluster) {
-	c.state(id).observed.Store(true)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := c.stateLocked(id)
+	s.noteChange()
+	s.observed.Store(true)
 	c.queue.Add(id)
 }
 
@@ -214,7 +229,6 @@ func (c *Controller) recompileAll() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id, s := range c.states {
-		s.stale.Store(true)
-		c.queue.Add(id)
+		c.markStale(id, s)
 	}
 }

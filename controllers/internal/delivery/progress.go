@@ -70,8 +70,7 @@ func (c *Controller) advance(epoch catalog.Epoch) {
 func (c *Controller) sweep(epoch catalog.Epoch) {
 	for id, s := range c.states {
 		c.progress.fallBehind(id, epoch)
-		s.stale.Store(true)
-		c.queue.Add(id)
+		c.markStale(id, s)
 	}
 	c.Board.Settle(c.progress.settled())
 }

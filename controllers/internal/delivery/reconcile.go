@@ -39,6 +39,7 @@ type pass struct {
 
 func (c *Controller) reconcile(ctx context.Context, id assignment.Cluster) error {
 	p := &pass{Controller: c, id: id, state: c.state(id), cluster: c.inputs.Cluster(id), executors: map[assignment.Cluster]executor{}}
+	defer c.takeChanges(p.state)()
 	if err := p.load(ctx); err != nil {
 		return err
 	}
@@ -65,6 +66,8 @@ func (c *Controller) reconcile(ctx context.Context, id assignment.Cluster) error
 	}
 	if err != nil {
 		p.state.stale.Store(true)
+	} else {
+		p.reportToGates()
 	}
 	if routine(err) {
 		return err
@@ -99,7 +102,7 @@ func (p *pass) load(ctx context.Context) (err error) {
 	}
 	if p.deliverable() {
 		for _, origin := range p.ledger.adopt(p.id, p.stored.Assignment, false) {
-			p.recompile(origin)
+			p.Recompile(origin)
 		}
 	}
 	p.bundles = append(p.own(), p.ledger.exports(p.id)...)
@@ -127,6 +130,7 @@ func (p *pass) compile(ctx context.Context) error {
 		Origin: p.id, Catalog: p.owners, Previous: previous, Settled: s.settled, Restless: s.loops.restless(p.owners, now),
 		Visitors: slices.Collect(maps.Values(p.ledger.visitors(p.id))),
 	})
+	p.admit(previous, &result)
 	if s.settled = result.Settled; s.reuses == 0 {
 		view.Close()
 	}
@@ -138,7 +142,7 @@ func (p *pass) compile(ctx context.Context) error {
 	}
 	if s.recheck = nil; result.Recheck {
 		c, id := p.Controller, p.id
-		s.recheck = time.AfterFunc(wait.Jitter(recheckPeriod, 0.1), func() { c.recompile(id) })
+		s.recheck = time.AfterFunc(wait.Jitter(recheckPeriod, 0.1), func() { c.Recompile(id) })
 	}
 
 	for _, b := range result.Bundles {
@@ -153,7 +157,7 @@ func (p *pass) compile(ctx context.Context) error {
 	}
 	for other, stale := range p.ledger.publish(p.id, exports, result.Bundles) {
 		if stale {
-			p.recompile(other)
+			p.Recompile(other)
 		} else {
 			p.queue.Add(other)
 		}
@@ -177,15 +181,18 @@ func (p *pass) tellKept(next []*assignment.Bundle) {
 
 // ingredients are what can change an Assignment without a compilation.
 type ingredients struct {
-	visitors           int
-	questions, mailbox string
+	visitors                  int
+	questions, mailbox, audit string
 }
 
 func (p *pass) deliver(ctx context.Context) error {
 	if !p.deliverable() {
 		return p.askNewcomer(ctx)
 	}
-	made := ingredients{visitors: p.ledger.version(p.id), questions: digest.Of(p.questions), mailbox: p.inputs.Mailbox(p.id.Key())}
+	made := ingredients{
+		visitors: p.ledger.version(p.id), questions: digest.Of(p.questions),
+		mailbox: p.inputs.Mailbox(p.id.Key()), audit: p.inputs.Report(p.id).Audit,
+	}
 	if !p.compiled && p.stored.exists && made == p.state.delivered {
 		return nil
 	}
@@ -197,7 +204,8 @@ func (p *pass) deliver(ctx context.Context) error {
 			bundles[b.Key] = b
 		}
 	}
-	return p.save(ctx, p.id, p.state, p.stored, assignment.Header{Watches: p.state.watches, Spent: p.state.spent, Questions: p.questions, Foreign: foreign}, bundles)
+	header := assignment.Header{Watches: p.state.watches, Spent: p.state.spent, Questions: p.questions, Foreign: foreign, Audit: made.audit}
+	return p.save(ctx, p.id, p.state, p.stored, header, bundles)
 }
 
 // askNewcomer gives a cluster that is not ready its questions, whose answers may
@@ -251,7 +259,7 @@ func (p *pass) finalize(ctx context.Context) error {
 
 // forget drops the state of a cluster that is gone, unless something has happened to it meanwhile.
 func (p *pass) forget() {
-	if len(p.bundles) > 0 {
+	if len(p.bundles)+len(p.state.passage) > 0 {
 		return
 	}
 	p.inputs.Forget(p.id)

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
+	"github.com/pennant-fleet/pennant/controllers/internal/gates"
 	"github.com/pennant-fleet/pennant/controllers/internal/pool"
 	"github.com/pennant-fleet/pennant/controllers/internal/summary"
 	"github.com/pennant-fleet/pennant/internal/assignment"
@@ -34,6 +35,7 @@ type Config struct {
 	Client    client.Client
 	Catalog   *catalog.Catalog
 	Summaries *summary.Projector
+	Gates     *gates.Gates
 	Recorder  events.EventRecorder
 	Log       logr.Logger
 }

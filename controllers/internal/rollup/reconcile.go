@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -29,6 +30,7 @@ func (b *Board) reconcile(ctx context.Context, ref assignment.Ref) error {
 	switch {
 	case !exists:
 		b.forget(ref)
+		b.Gates.Forget(ref)
 		return nil
 	case entry.Source != nil:
 		return b.reconcileSource(ctx, entry)
@@ -47,7 +49,15 @@ func (b *Board) reconcile(ctx context.Context, ref assignment.Ref) error {
 	if ref.Kind != libv1.EventTriggerKind {
 		b.Summaries.Set(entry.Object, sum.pairs())
 	}
-	return b.writeStatus(ctx, entry, sum)
+	var again time.Time
+	if sum.rollout, again = b.Gates.Step(entry.Owner); !again.IsZero() {
+		b.queue.AddAfter(ref, time.Until(again))
+	}
+	if err := b.writeStatus(ctx, entry, sum); err != nil {
+		return err
+	}
+	b.Gates.Stored(entry.Owner)
+	return nil
 }
 
 func (b *Board) release(ctx context.Context, entry catalog.Entry) error {
@@ -72,7 +82,7 @@ func (b *Board) writeStatus(ctx context.Context, entry catalog.Entry, sum *sum) 
 	default:
 		return fmt.Errorf("%T has no status", updated)
 	}
-	known := status.Failures
+	known, knownRollout := status.Failures, status.Rollout
 	sum.describe(status, entry.Object.GetGeneration())
 	status.ObservedAnnotations = rollout.AnnotationsDigest(entry.Object)
 	if equality.Semantic.DeepEqual(updated, entry.Object) {
@@ -83,6 +93,7 @@ func (b *Board) writeStatus(ctx context.Context, entry catalog.Entry, sum *sum) 
 		return err
 	}
 	b.wrote(entry.Owner.Ref)
+	b.announce(updated, sum, knownRollout)
 	if ready.Reason == pennantv1.InvalidSpecReason || hasNewCause(failures, known) {
 		b.Recorder.Eventf(updated, nil, corev1.EventTypeWarning, ready.Reason, "Deploy", "%s", note(ready.Message))
 	}

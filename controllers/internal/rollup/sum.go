@@ -33,7 +33,8 @@ type sum struct {
 	unready int
 	worst   *Row
 	// absent lists the clusters in clusterRefs that are not ready or do not exist.
-	absent []assignment.Cluster
+	absent  []assignment.Cluster
+	rollout libv1.Rollout
 }
 
 func sumUp(owner *compile.Owner, rows map[assignment.Cluster]*Row) *sum {
@@ -66,6 +67,9 @@ func sumUp(owner *compile.Owner, rows map[assignment.Cluster]*Row) *sum {
 }
 
 func (s *sum) verdict() verdict {
+	if v, stopped := s.stopped(); stopped {
+		return v
+	}
 	switch {
 	case s.owner.Deleting():
 		return verdict{reason: pennantv1.DeletingReason, message: fmt.Sprintf("withdrawing from %s%s", clusters(len(s.rows)), s.cause())}
@@ -79,6 +83,9 @@ func (s *sum) verdict() verdict {
 	case len(s.owner.Unsupported) > 0:
 		return unsupported(s.owner.Unsupported)
 	case s.unready > 0:
+		if v, paced := s.paced(); paced {
+			return v
+		}
 		v := verdict{reason: assignment.Reason(s.worst.State), message: fmt.Sprintf("%d of %s not ready%s", s.unready, clusters(len(s.rows)), s.cause())}
 		if s.worst.Paused {
 			v.reason = pennantv1.PausedReason
@@ -119,6 +126,7 @@ func (s *sum) describe(status *libv1.RolloutStatus, generation int64) {
 		Progress:         fmt.Sprintf("%d/%d", s.ready, s.matched),
 		MatchingClusters: s.list(func(r *Row) bool { return r.Selected }),
 		Warnings:         slices.Clone(s.owner.Warnings),
+		Rollout:          *s.rollout.DeepCopy(),
 	}
 	s.verdict().write(&status.Conditions, s.owner.Unsupported, generation)
 	for _, origin := range s.origins {

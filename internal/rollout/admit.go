@@ -1,0 +1,106 @@
+package rollout
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
+)
+
+// Admit returns the bundles to store under a verdict. One that does not change keeps its pointer.
+func (s *Share) Admit(p Policy, c Compilation, change Change, v Verdict, now time.Time) []*assignment.Bundle {
+	admitted := make([]*assignment.Bundle, 0, len(s.pairs))
+	for _, part := range s.pairs {
+		if part.stored == part.wanted && v.Move != Return && !s.unrecorded(p, part.stored) {
+			admitted = append(admitted, part.stored)
+			continue
+		}
+		b, exists := *part.wanted, true
+		if part.stored != nil {
+			b.Stamp = s.recorded(part.stored)
+		}
+		switch updates := s.updates(part); {
+		case s.deletes(part) && change.Loss.Weight > 0 && !v.Withdraw:
+			b, exists = kept(part, b)
+		case updates && v.Move == Advance:
+			b.Stamp = s.advanced(part, b.Stamp, v, assignment.Provenance{Revision: v.Revision, Spec: p.Spec, Layers: c.Layers, Matches: c.Matches})
+		case updates:
+			b, exists = kept(part, b)
+		}
+		if !exists {
+			continue
+		}
+		if v.Move == Return && canReturn(&b) && b.Stamp.Revision == v.Revision {
+			b = returned(b, v, now)
+		}
+		if b.Seal(); reflect.DeepEqual(part.stored, &b) {
+			admitted = append(admitted, part.stored)
+		} else {
+			admitted = append(admitted, &b)
+		}
+	}
+	return admitted
+}
+
+// recorded returns a stored bundle's stamp with what its agent has said since.
+func (s *Share) recorded(b *assignment.Bundle) assignment.Stamp {
+	stamp := b.Stamp
+	if deployed(b) && !generated(b) && !s.sick[b.Key] {
+		stamp.Proven, stamp.Slot = true, false
+	}
+	return stamp
+}
+
+// kept returns the stored part, with what the compilation says of it beside its content.
+func kept(part pair, wanted assignment.Bundle) (b assignment.Bundle, exists bool) {
+	if part.stored == nil {
+		return b, false
+	}
+	b = *part.stored
+	b.Paused, b.Orphaned, b.Stamp = wanted.Paused, wanted.Orphaned, wanted.Stamp
+	if wanted.Tombstone != nil || returnedToAbsence(part.stored) {
+		return b, true
+	}
+	// It is wanted again, so a withdrawal that has begun does not go on while it waits.
+	b.Tombstone, b.Lookups, b.Features = nil, wanted.Lookups, slices.Clone(b.Features)
+	for i := range b.Features {
+		f, next := &b.Features[i], wanted.Feature(b.Features[i].Name)
+		if next != nil && next.Hold != nil && assignment.Failing(next.Hold.State) {
+			f.Hold = next.Hold
+		} else if f.Hold = nil; f.Revision == "" {
+			f.Hold = &assignment.Hold{State: pennantv1.StateWaiting, Message: "waiting for its turn in the rollout"}
+		}
+	}
+	return b, true
+}
+
+func (s *Share) advanced(part pair, stamp assignment.Stamp, v Verdict, from assignment.Provenance) assignment.Stamp {
+	fallback := stamp.Fallback
+	switch before := part.stored; {
+	case before == nil || returnedToAbsence(before):
+		if main := s.main(part.wanted.Key); part.wanted.Executor != part.wanted.Target && rendered(main) && (main.Stamp.Fallback != nil || s.proven(main)) {
+			fallback = &assignment.Fallback{Absent: true}
+		}
+	case stamp.Proven && !before.DryRun && rendered(before) && (stamp.Revision != v.Revision || part.wanted.DryRun):
+		fallback = &assignment.Fallback{Provenance: stamp.Provenance, Features: slices.Clone(before.Features), DependsOn: before.DependsOn}
+		for i := range fallback.Features {
+			fallback.Features[i].Hold = nil
+		}
+		fallback.Features = slices.DeleteFunc(fallback.Features, func(f assignment.Feature) bool { return f.Revision == "" })
+	}
+	return assignment.Stamp{Provenance: from, Serial: stamp.Serial + 1, Slot: v.Slot || stamp.Slot, Fallback: fallback}
+}
+
+// returned is a bundle at its fallback, which it keeps until it has proved itself again.
+func returned(b assignment.Bundle, v Verdict, now time.Time) assignment.Bundle {
+	fallback := b.Stamp.Fallback
+	b.Stamp = assignment.Stamp{Provenance: fallback.Provenance, Serial: b.Stamp.Serial + 1, Slot: v.Slot, Fallback: fallback}
+	if fallback.Absent {
+		b.Tombstone, b.Lookups = &assignment.Tombstone{Mode: assignment.Delete, Since: now.UTC().Format(time.RFC3339Nano)}, nil
+	} else {
+		b.Features, b.DependsOn = fallback.Features, fallback.DependsOn
+	}
+	return b
+}

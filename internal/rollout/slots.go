@@ -1,0 +1,61 @@
+package rollout
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pennant-fleet/pennant/internal/assignment"
+)
+
+// grant hands out the free slots. A slot belongs to a target, however many members aim at it.
+func (g *Gate) grant(p Policy) {
+	// A holder is busy unless its next change is what it waits for.
+	holders, busy := map[assignment.Cluster]bool{}, map[assignment.Cluster]bool{}
+	var queue []ID
+	for id, m := range g.members {
+		queued := p.Paced() && !m.Preview && g.move(p, m) != Keep && m.addressable(p)
+		// A write whose outcome is unknown may have used its grant.
+		m.granted = m.granted && (queued || m.given.Move != Keep)
+		if m.granted || m.Slot {
+			holders[id.Target] = true
+		}
+		if m.granted || (m.Slot && !queued) {
+			busy[id.Target] = true
+		}
+		if queued && !m.granted {
+			queue = append(queue, id)
+		}
+	}
+	if len(queue) == 0 {
+		return
+	}
+
+	// A fix goes where it is needed, and a new risk to where there is least to lose.
+	rank := func(id ID) int {
+		switch m := g.members[id]; {
+		case holders[id.Target]:
+			return 0
+		case m.Unhealthy:
+			return 1
+		}
+		return 2
+	}
+	slices.SortFunc(queue, func(a, b ID) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), a.compare(b)) })
+	limit := p.limit(g.targets())
+	for _, id := range queue {
+		if busy[id.Target] || (len(busy) < limit && (holders[id.Target] || len(holders) < limit)) {
+			g.members[id].granted, holders[id.Target], busy[id.Target] = true, true, true
+		}
+	}
+}
+
+// targets counts the clusters that have the owner or are to get it.
+func (g *Gate) targets() int {
+	targets := make(map[assignment.Cluster]bool, len(g.members))
+	for id, m := range g.members {
+		if m.Pending || m.Weight > m.Loss.Weight {
+			targets[id.Target] = true
+		}
+	}
+	return len(targets)
+}
