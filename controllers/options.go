@@ -21,11 +21,13 @@ type Options struct {
 	// AllowKubeconfigExec accepts cluster kubeconfigs that run a program or
 	// read a file. Whoever can register a cluster can then act as the hub.
 	AllowKubeconfigExec bool
-	Guard               GuardOptions
-	Election            ElectionOptions
-	Join                JoinOptions
-	Tenants             TenantOptions
-	Logger              logr.Logger
+	// ReadOnlyManagement keeps profiles and triggers from changing the hub's own cluster.
+	ReadOnlyManagement bool
+	Guard              GuardOptions
+	Election           ElectionOptions
+	Join               JoinOptions
+	Tenants            TenantOptions
+	Logger             logr.Logger
 }
 
 // GuardOptions says which withdrawals wait for approval. The zero value means 10, 50 and five minutes.

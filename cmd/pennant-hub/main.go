@@ -27,6 +27,8 @@ func main() {
 				"deploy what dependsOn names, also to clusters that it does not select itself")
 			flags.BoolVar(&options.AllowKubeconfigExec, "allow-kubeconfig-exec", false,
 				"accept cluster kubeconfigs that run a program or read a file in the hub")
+			flags.BoolVar(&options.ReadOnlyManagement, "read-only-management", false,
+				"let profiles and triggers read the management cluster, but deploy nothing to it")
 			guardFlags(flags, &options.Guard)
 			electionFlags(flags, &options.Election)
 			joinFlags(flags, &options.Join)

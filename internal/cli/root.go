@@ -14,6 +14,10 @@ import (
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer, further ...*cobra.Command) int {
 	root := newRootCommand()
 	root.AddCommand(further...)
+	return execute(ctx, root, args, stdout, stderr)
+}
+
+func execute(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -21,7 +25,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, further .
 	if status, silent := errors.AsType[exitStatus](err); silent {
 		return int(status)
 	} else if err != nil {
-		_, _ = fmt.Fprintln(stderr, "pennant:", printableLines(err.Error()))
+		_, _ = fmt.Fprintln(stderr, root.DisplayName()+":", printableLines(err.Error()))
 		return 1
 	}
 	return 0

@@ -15,6 +15,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/kustomize"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/netguard"
 	"github.com/pennant-fleet/pennant/internal/script"
 	"github.com/pennant-fleet/pennant/template"
 )
@@ -27,6 +28,9 @@ type Options struct {
 	ManualPrerequisites bool
 	// Converged takes prerequisites and Local parts for done. It is for compiling without agents.
 	Converged bool
+	// InternalHosts may be reached by Profiles and tenants although they are not public.
+	// ArtifactHosts serve Flux's artifacts to them, each source's own and no others.
+	InternalHosts, ArtifactHosts netguard.Hosts
 }
 
 // Compiler holds the sandboxes and caches that compilations share. It is safe for concurrent use.

@@ -189,7 +189,7 @@ func (o *Owner) selects(c *cluster) bool {
 	if c.leaving() || (o.Ref.Namespace != "" && o.Ref.Namespace != c.Namespace) {
 		return false
 	}
-	return slices.Contains(o.Named, c.id) || (o.selector != nil && o.selector.Matches(labels.Set(c.Labels))) ||
+	return o.names(c) || (o.selector != nil && o.selector.Matches(labels.Set(c.Labels))) ||
 		slices.ContainsFunc(o.sets, func(s *Set) bool { return s.selects(c) })
 }
 

@@ -58,13 +58,14 @@ func kept(part pair, wanted assignment.Bundle) (b assignment.Bundle, exists bool
 	if part.stored == nil {
 		return b, false
 	}
-	b = *part.stored
-	b.Paused, b.Orphaned, b.Stamp = wanted.Paused, wanted.Orphaned, wanted.Stamp
+	b = wanted
+	b.Features, b.DependsOn, b.DryRun = part.stored.Features, part.stored.DependsOn, part.stored.DryRun
 	if wanted.Tombstone != nil || returnedToAbsence(part.stored) {
+		b.Tombstone, b.Lookups = part.stored.Tombstone, part.stored.Lookups
 		return b, true
 	}
-	// It is wanted again, so a withdrawal that has begun does not go on while it waits.
-	b.Tombstone, b.Lookups, b.Features = nil, wanted.Lookups, slices.Clone(b.Features)
+	// If it is wanted again, a withdrawal that has begun does not go on while it waits.
+	b.Features = slices.Clone(b.Features)
 	for i := range b.Features {
 		f, next := &b.Features[i], wanted.Feature(b.Features[i].Name)
 		if next != nil && next.Hold != nil && assignment.Failing(next.Hold.State) {

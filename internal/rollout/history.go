@@ -105,7 +105,6 @@ func (g *Gate) number(p Policy, m *member, abandoned bool, now time.Time) {
 		}
 	case m.wanted == 0 && !g.warm && h.latest > 0:
 		// Whether this is news depends on the other members.
-		m.seen = m.Inputs
 	case m.wanted != 0 && (m.Continues || (m.seen != "" && (m.Inputs == "" || m.Inputs == m.seen))):
 	case len(m.Causes) == 0 || m.Preview:
 		m.seen = m.Inputs
@@ -154,6 +153,7 @@ func (g *Gate) numberChange(p Policy, m *member, now time.Time) {
 
 // numberAfterRestart tells a change that was waiting already from one that was made while the hub was down.
 func (g *Gate) numberAfterRestart(p Policy, m *member, now time.Time) {
+	m.seen = m.Inputs
 	switch last := g.history.entry(g.history.latest); {
 	case len(m.Causes) == 0 || m.Preview:
 		if m.wanted = m.Revision; m.Weight == 0 && last != nil && last.grown.IsZero() && p.Generation <= g.history.generation {

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
@@ -15,7 +16,7 @@ func (s *Share) deletes(p pair) bool {
 
 // loss finds what would be deleted: by tombstones, by sources that render nothing, or by fewer matches.
 func (s *Share) loss(p Policy, c Compilation) (loss Loss, going []assignment.Content) {
-	var keys []any
+	var keys []string
 	var shrunk map[string]bool
 	for _, part := range s.pairs {
 		b, weight, lost := part.stored, 0, []assignment.Content(nil)
@@ -35,7 +36,7 @@ func (s *Share) loss(p Policy, c Compilation) (loss Loss, going []assignment.Con
 			}
 		}
 		if weight > 0 {
-			loss.Weight, keys = loss.Weight+weight, append(keys, b.Key, weight, digests(lost))
+			loss.Weight, keys = loss.Weight+weight, append(keys, fmt.Sprint(b.Key, weight, digests(lost)))
 		}
 		if len(going) < maxListed {
 			going = append(going, lost...)
@@ -44,7 +45,8 @@ func (s *Share) loss(p Policy, c Compilation) (loss Loss, going []assignment.Con
 	if loss.Weight == 0 {
 		return loss, nil
 	}
-	loss.Key = digest.Of(keys...)
+	slices.Sort(keys)
+	loss.Key = digest.Of(keys)
 	return loss, going
 }
 

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/rollout"
 )
 
 const (
@@ -62,8 +63,20 @@ func (w *World) cleanUp() {
 	}
 	for _, ref := range w.owned {
 		w.Hub.Delete(ref)
+		w.approveDeletion(ref)
 	}
 	w.Hub.WaitAbsent(w.owned...)
+}
+
+// approveDeletion gets a profile or trigger past the withdrawal guard.
+func (w *World) approveDeletion(ref string) {
+	if kind, _, _ := strings.Cut(ref, "/"); kind == "SveltosCluster" || kind == "EventSource" {
+		return
+	}
+	if object, err := w.Hub.Find(ref); err == nil {
+		patch := fmt.Sprintf(`{"metadata":{"annotations":{%q:%q}}}`, names.ApproveAnnotation, rollout.ApproveDeletion)
+		w.Must(client.IgnoreNotFound(w.Hub.Client.Patch(w.ctx, object, client.RawPatch(types.MergePatchType, []byte(patch)))))
+	}
 }
 
 // forget removes an object without waiting for a withdrawal.

@@ -46,6 +46,9 @@ type gate struct {
 	objects     []string
 }
 
+// Gated is false for a RoleRequest, since taking a right away must never wait.
+func Gated(owner assignment.Ref) bool { return owner.Kind != libv1.RoleRequestKind }
+
 func (g *Gates) of(owner *compile.Owner) *gate {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -93,6 +96,9 @@ func (g *Gates) Forget(ref assignment.Ref) {
 // Step decides for an owner that every cluster has been compiled with. It returns the status to store,
 // and when to be called again at the latest.
 func (g *Gates) Step(owner *compile.Owner) (status libv1.Rollout, again time.Time) {
+	if !Gated(owner.Ref) {
+		return status, again
+	}
 	at := rollout.Moment{Compiled: g.Deliverer.Compiled(), Now: time.Now(), Salt: string(owner.GetUID())}
 	gate := g.of(owner)
 	gate.Lock()

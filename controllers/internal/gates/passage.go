@@ -39,7 +39,7 @@ func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, resul
 	admitted, passage, now := make([]*assignment.Bundle, 0, len(result.Bundles)), make(Passage, len(last)), time.Now()
 	for _, share := range rollout.Split(o.Fleet, stored, result.Bundles) {
 		owner := o.Owners.Owner(share.Owner)
-		if owner == nil {
+		if owner == nil || !Gated(owner.Ref) {
 			admitted = append(admitted, share.Wanted()...)
 			continue
 		}
