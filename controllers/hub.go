@@ -165,7 +165,10 @@ func (h *hub) lead(ctx context.Context) error {
 	h.warming.Store(true)
 	h.scripts = script.New()
 	defer h.scripts.Close()
-	h.compiler = compile.New(h.scripts, compile.Options{LuaMethods: h.LuaMethods, ManualPrerequisites: h.ManualPrerequisites})
+	h.compiler = compile.New(h.scripts, compile.Options{
+		LuaMethods: h.LuaMethods, ManualPrerequisites: h.ManualPrerequisites,
+		InternalHosts: h.Tenants.InternalHosts, ArtifactHosts: h.Tenants.ArtifactHosts,
+	})
 	defer h.compiler.Close()
 
 	for _, setUp := range append([]func(context.Context) error{

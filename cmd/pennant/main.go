@@ -23,5 +23,5 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal ends the program without waiting for its cleanup.
 	context.AfterFunc(ctx, stop)
-	os.Exit(cli.Run(ctx, os.Args[1:], os.Stdout, os.Stderr, sandboxcmd.New()))
+	os.Exit(cli.Main(ctx, os.Args, os.Stdout, os.Stderr, sandboxcmd.New()))
 }

@@ -36,6 +36,7 @@ func TestRealFlux(t *testing.T) {
 		{"the Ready condition reaches the profile", readyReachesProfile},
 		{"a HelmRelease survives changes of engine", helmReleaseChangesEngine},
 		{"a helmCharts entry survives changes of engine", helmChartChangesEngine},
+		{"install-with-flux", installWithFlux},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, harness.Exclusive(t), flux) })
 	}

@@ -41,7 +41,7 @@ into your cache folder.`,
 				fleet.Stop()
 			}()
 			if demo {
-				return playDemo(cmd.Context(), fleet, cmd.OutOrStdout())
+				return playDemo(cmd.Context(), fleet, cmd.CommandPath(), cmd.OutOrStdout())
 			}
 			return guideAndWait(cmd.Context(), fleet, cmd.OutOrStdout())
 		},
@@ -52,12 +52,12 @@ into your cache folder.`,
 	return cmd
 }
 
-func playDemo(ctx context.Context, fleet *sandbox.Fleet, out io.Writer) error {
+func playDemo(ctx context.Context, fleet *sandbox.Fleet, command string, out io.Writer) error {
 	if err := fleet.Demo(ctx, out); err != nil {
 		return fmt.Errorf("the demo failed: %w", err)
 	}
 	_, err := fmt.Fprintln(out, "The demo passed, on real API servers with simulated workload readiness.\n"+
-		"Run 'pennant sandbox' to try it by hand.")
+		"Run '"+command+"' to try it by hand.")
 	return err
 }
 
