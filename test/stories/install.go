@@ -32,7 +32,7 @@ type Installer struct {
 
 // InstallWithFlux runs examples/install-with-flux, with the real chart.
 func InstallWithFlux(t *testing.T, w *harness.World, installer Installer) {
-	manifests := load(t, w, "install-with-flux", "").files["manifests.yaml"]
+	manifests := load(t, w, "install-with-flux", "").files["flux/pennant.yaml"]
 	hub := client.ObjectKey{Namespace: names.SystemNamespace, Name: "pennant-hub"}
 	versions := []string{"0.1.0", "0.2.0"}
 	for _, version := range versions {
