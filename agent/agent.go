@@ -23,6 +23,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/kube"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/netguard"
 	"github.com/pennant-fleet/pennant/internal/script"
 )
 
@@ -33,6 +34,7 @@ type agent struct {
 	deployer  *deploy.Deployer
 	observer  *observe.Observer
 	bus       *bus.Bus
+	audits    *auditor
 	// reporting and observing are rung when the hub may have something new to hear.
 	reporting, observing bell
 	loops                sync.WaitGroup
@@ -41,19 +43,26 @@ type agent struct {
 	// assigned is false until the first Assignment, before which an agent has nothing to say.
 	assigned bool
 	watches  assignment.Watches
+	// ungranted are the questions of tenants that have no RoleRequest here.
+	ungranted assignment.Questions
 	// fault is why the latest Assignment cannot be read.
 	fault error
 }
 
 // RunPush runs the agent of a push-mode cluster inside the hub. It is the
-// hub's own wiring, and of no use to other programs.
-func RunPush(ctx context.Context, cluster *kube.Client, link *hublink.Link, scripts *script.Sandbox) error {
-	return run(ctx, cluster, link, scripts, names.SystemNamespace)
+// hub's own wiring, and of no use to other programs. network limits what it dials on the word of others.
+func RunPush(ctx context.Context, cluster *kube.Client, link *hublink.Link, scripts *script.Sandbox, network *netguard.Guard) error {
+	return runBehind(ctx, network, cluster, link, scripts, names.SystemNamespace)
 }
 
-// run returns when ctx ends, or with the reason why it has to be called again.
-// Nothing writes to the cluster afterwards.
+// run is runBehind for an agent in its own cluster, whose network is not the hub's.
 func run(ctx context.Context, cluster *kube.Client, link *hublink.Link, scripts *script.Sandbox, namespace string) error {
+	return runBehind(ctx, nil, cluster, link, scripts, namespace)
+}
+
+// runBehind returns when ctx ends, or with the reason why it has to be called again.
+// Nothing writes to the cluster afterwards.
+func runBehind(ctx context.Context, network *netguard.Guard, cluster *kube.Client, link *hublink.Link, scripts *script.Sandbox, namespace string) error {
 	core, err := coreClient(cluster)
 	if err != nil {
 		return err
@@ -69,15 +78,22 @@ func run(ctx context.Context, cluster *kube.Client, link *hublink.Link, scripts 
 	a := &agent{link: link, inventory: held, reporting: newBell(), observing: newBell()}
 	watcher := kube.NewWatcher(ctx, cluster)
 	a.observer = observe.New(ctx, watcher, scripts, a.observing.ring)
-	a.bus = bus.New(a.observing.ring)
+	busNetwork := network
+	if link.Cluster() == names.Management() {
+		busNetwork = nil // its Secret is the operator's own
+	}
+	a.bus = bus.New(busNetwork, a.observing.ring)
 	a.deployer = deploy.New(ctx, deploy.Config{
 		Cluster: assignment.ClusterOf(link.Cluster()), Client: cluster, Watcher: watcher, Scripts: scripts,
-		Inventory: held, Read: link.Read, Changed: a.reporting.ring,
+		Inventory: held, Network: network, Read: link.Read, Changed: a.reporting.ring,
 	})
+	a.audits = newAuditor(link, a.deployer)
 
+	a.loops.Go(func() { a.audits.run(ctx) })
 	a.loops.Go(func() { link.Follow(ctx, a.receive) })
 	a.loops.Go(func() { a.report(ctx) })
 	a.loops.Go(func() { a.observe(ctx) })
+	a.loops.Go(func() { a.reportFacts(ctx, core.Nodes(), watcher) })
 	a.loops.Go(func() { a.bus.Run(ctx, watcher) })
 	select {
 	case <-ctx.Done():
@@ -100,9 +116,12 @@ func (a *agent) receive(next *assignment.Assignment, fault error) {
 	a.assigned, a.watches = true, watchesOf(next)
 	a.deployer.Assign(next)
 	a.observer.Set(a.watches)
-	a.observer.Ask(next.Header().Questions)
+	var granted assignment.Questions
+	granted, a.ungranted = byGrant(next)
+	a.observer.Ask(granted)
 	a.bus.Set(a.watches, next.Header().Spent)
 	a.observing.ring()
+	a.audits.ask(next.Header().Audit)
 }
 
 func coreClient(cluster *kube.Client) (*corev1client.CoreV1Client, error) {

@@ -19,4 +19,30 @@ func (a *agent) answer(header assignment.ObservationHeader, stored *assignment.O
 		}
 		header.Watches[name] = state
 	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for name, question := range a.ungranted {
+		header.Watches[name] = assignment.WatchState{
+			Spec: assignment.QuestionDigest(question), Error: "no RoleRequest gives " + question.User + " rights in this cluster",
+		}
+	}
+}
+
+// byGrant sets apart the questions of tenants without a RoleRequest. A watch that is open would outlast their rights.
+func byGrant(a *assignment.Assignment) (granted, ungranted assignment.Questions) {
+	users := map[string]bool{"": true}
+	for _, b := range a.Entries().All() {
+		if b.Grants != "" && b.Live() {
+			users[b.Grants] = true
+		}
+	}
+	granted, ungranted = assignment.Questions{}, assignment.Questions{}
+	for name, question := range a.Header().Questions {
+		if users[question.User] {
+			granted[name] = question
+		} else {
+			ungranted[name] = question
+		}
+	}
+	return granted, ungranted
 }

@@ -21,5 +21,5 @@ func (h *hub) setUpTenants(context.Context) error { return nil }
 
 // runPushAgent runs the agent of one cluster inside the hub.
 func (h *hub) runPushAgent(ctx context.Context, connection *kube.Client, link *hublink.Link) error {
-	return agent.RunPush(ctx, connection, link, h.scripts)
+	return agent.RunPush(ctx, connection, link, h.scripts, &netguard.Guard{Allowed: h.Tenants.InternalHosts})
 }

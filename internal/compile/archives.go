@@ -12,6 +12,7 @@ import (
 
 // repositoryArchive returns the chart for release id from a repository or registry.
 func (i *instance) repositoryArchive(id string, request source.ChartRequest) (assignment.Chart, error) {
+	request.Access.Guard = i.guard()
 	chart, err := i.inputs.Chart(request)
 	if err != nil {
 		err = fetchError("chart "+request.Name, err)

@@ -2,13 +2,17 @@ package compile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/tenant"
 )
 
 // Catalog is an immutable view of all profiles, triggers, EventSources and sets.
@@ -16,8 +20,10 @@ type Catalog struct {
 	owners   map[assignment.Ref]*Owner
 	profiles []*Owner // prerequisites first
 	triggers []*Owner
-	sources  map[string]*EventSource
-	users    map[assignment.Ref][]*Owner // by set
+	// roleRequests are sorted by name. They are among the profiles too.
+	roleRequests []*Owner
+	sources      map[string]*EventSource
+	users        map[assignment.Ref][]*Owner // by set
 }
 
 // EventSource is an EventSource, checked once for all clusters.
@@ -26,13 +32,17 @@ type EventSource struct {
 	// Invalid, if set, is why it cannot be evaluated.
 	Invalid error
 
-	digest string
+	tenant types.NamespacedName
 }
 
 // NewEventSource checks an EventSource, which must not change afterwards.
 func (c *Compiler) NewEventSource(object *libv1.EventSource) *EventSource {
-	s := &EventSource{EventSource: object, digest: assignment.SpecDigest(object.Spec)}
-	if s.Invalid = RefuseTenant(object); s.Invalid == nil {
+	s := &EventSource{EventSource: object}
+	s.tenant, s.Invalid = tenant.Of(object)
+	if s.tenant.Name != "" && len(object.Spec.MessagingMatchCriteria) > 0 {
+		s.Invalid = errors.New("a tenant's EventSource cannot have messagingMatchCriteria, since a cluster's messages belong to no namespace")
+	}
+	if s.Invalid == nil {
 		_, s.Invalid = eventframework.Compile(object.Spec, c.scripts)
 	}
 	return s
@@ -54,6 +64,9 @@ func NewCatalog(owners []*Owner, sources []*EventSource, sets ...*Set) *Catalog 
 	for _, o := range owners {
 		c.owners[o.Ref] = new(*o)
 		c.linkSets(c.owners[o.Ref], setsByRef)
+		if o.roleRequest() != nil {
+			c.roleRequests = append(c.roleRequests, c.owners[o.Ref])
+		}
 	}
 	visited := map[assignment.Ref]bool{}
 	for _, o := range owners {

@@ -25,11 +25,14 @@ func (i *instance) checks(feature libv1.FeatureID) (checks assignment.Checks, er
 			if check.FeatureID != feature {
 				continue
 			}
+			if err := i.confineChecks(); err != nil {
+				return assignment.Checks{}, err
+			}
 			job, err := i.jobManifest(check.JobCheck)
 			if err != nil {
 				return assignment.Checks{}, fmt.Errorf("check %s: %w", check.Name, err)
 			}
-			*list.to = append(*list.to, assignment.Check{Check: check, Job: job})
+			*list.to = append(*list.to, assignment.Check{Check: check, Job: job, User: i.owner.userOn(i.target.id), Guarded: i.guard() != nil})
 		}
 	}
 	return checks, nil

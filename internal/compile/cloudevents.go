@@ -48,7 +48,7 @@ func objectsThenCloudEvents(matches []*eventframework.Match) (objects, cloudEven
 // of no use for now. Unlike objects, they could not be looked up again.
 func (p *pass) holdCloudEvents(s *EventSource) {
 	if len(s.Spec.MessagingMatchCriteria) > 0 && RefuseTenant(s) == nil {
-		p.watch(s.Name, libv1.EventSourceSpec{MessagingMatchCriteria: s.Spec.MessagingMatchCriteria})
+		p.watch(s.Name, assignment.Watch{EventSourceSpec: libv1.EventSourceSpec{MessagingMatchCriteria: s.Spec.MessagingMatchCriteria}})
 	}
 }
 

@@ -54,6 +54,7 @@ func (p *pass) newInstance(owner *Owner, outcome *Outcome, e *event, target *clu
 }
 
 func (i *instance) compile() {
+	denied := i.admitTenant()
 	if i.frozen() {
 		for _, b := range i.previous[i.key] {
 			if i.cluster(b.Executor).registered() {
@@ -62,13 +63,12 @@ func (i *instance) compile() {
 		}
 		return
 	}
-	addons := i.owner.addons
-	drafts := slices.Concat(
-		i.draft(libv1.FeatureResources, len(addons.PolicyRefs), i.resourceUnits),
-		i.draft(libv1.FeatureHelm, len(addons.HelmCharts), i.chartUnits),
-		i.draft(libv1.FeatureKustomize, len(addons.KustomizationRefs), i.kustomizeUnits),
-	)
+	if denied != nil {
+		i.standStill(denied)
+		return
+	}
 
+	drafts := i.drafts()
 	parts := map[assignment.Cluster]*assignment.Bundle{}
 	executors := i.executors(drafts)
 	for _, executor := range executors {
@@ -95,6 +95,18 @@ func (i *instance) frozen() bool {
 	return true
 }
 
+func (i *instance) drafts() []draft {
+	if i.owner.roleRequest() != nil {
+		return i.draft(libv1.FeatureResources, 1, i.grantUnits)
+	}
+	addons := i.owner.addons
+	return slices.Concat(
+		i.draft(libv1.FeatureResources, len(addons.PolicyRefs), i.resourceUnits),
+		i.draft(libv1.FeatureHelm, len(addons.HelmCharts), i.chartUnits),
+		i.draft(libv1.FeatureKustomize, len(addons.KustomizationRefs), i.kustomizeUnits),
+	)
+}
+
 // draft returns the feature, or nothing if the owner does not use it.
 func (i *instance) draft(name libv1.FeatureID, references int, units func() ([]placed, error)) []draft {
 	d := draft{name: name}
@@ -107,6 +119,11 @@ func (i *instance) draft(name libv1.FeatureID, references int, units func() ([]p
 	}
 	if d.err == nil {
 		d.units, d.err = units()
+	}
+	if d.err == nil && i.owner.home() != "" {
+		if d.err = i.confineUnits(d.units); d.err != nil {
+			d.units = nil
+		}
 	}
 	return []draft{d}
 }
@@ -165,6 +182,7 @@ func (i *instance) part(executor assignment.Cluster, drafts []draft) *assignment
 			Key: bundleKey(ref, i.target.id, i.target.id, ""), Name: ref.String(), RemovalOnly: !onTarget,
 		})
 	}
+	i.markGrant(b)
 	previous := i.previousPart(i.key, executor)
 	for _, d := range drafts {
 		if before := previous.Feature(d.name); onTarget || d.runsOn(executor) || (before != nil && d.unsettled(executor)) {
@@ -214,6 +232,7 @@ func (i *instance) feature(d draft, executor assignment.Cluster, previous *assig
 	}
 
 	feature := assignment.Feature{Name: d.name, Policy: i.policy(), Incomplete: d.incompleteOn(executor)}
+	feature.Policy.User = i.owner.userOn(executor)
 	if executor == i.target.id {
 		feature.Checks = d.checks
 	}
@@ -249,7 +268,7 @@ func (i *instance) policy() assignment.Policy {
 	policy := assignment.Policy{
 		Tier: addons.GetTier(), SyncMode: addons.GetSyncMode(), ContinueOnConflict: addons.ContinueOnConflict,
 		Reloader: addons.Reloader, RemoveCRDs: removesCRDs(i.owner), DriftExclusions: addons.DriftExclusions,
-		CausedBy: i.event.lineage(i.owner),
+		CausedBy: i.event.lineage(i.owner), User: i.owner.userOn(i.target.id),
 	}
 	if profile := i.owner.profile; profile != nil {
 		policy.ContinueOnError = profile.ContinueOnError

@@ -20,14 +20,14 @@ func TestWhichClustersAProfileTargets(t *testing.T) {
 		"other labels":         {fixture: profile("app", "clusterSelector: {matchLabels: {env: test}}")},
 		"empty selector":       {fixture: profile("app", "clusterSelector: {}"), says: "matches nothing"},
 		"name alone":           {fixture: profile("app", "clusterRefs: [{name: edge}]"), says: "spec.clusterRefs[0] has no namespace"},
-		"Cluster API":          {fixture: profile("app", "clusterRefs: [{kind: Cluster, namespace: fleet, name: edge}]"), says: "spec.clusterRefs[0].kind: Cluster"},
+		"another kind":         {fixture: profile("app", "clusterRefs: [{kind: Machine, namespace: fleet, name: edge}]"), says: "spec.clusterRefs[0].kind: Machine"},
 		"not ready":            {fixture: profile("app", named) + set("SveltosCluster fleet/edge", "status: {ready: false}")},
 		"Profile":              {fixture: spec("Profile fleet/app", onProd), want: true},
 		"Profile elsewhere":    {fixture: spec("Profile team/app", onProd, named)},
 		"Profile, other names": {fixture: spec("Profile fleet/app", "clusterRefs: [{namespace: team, name: edge}]"), want: true},
 		"tenant": {
 			fixture: set("ClusterProfile app", "metadata: {labels: {projectsveltos.io/serviceaccount-name: team}}", "spec: {"+onProd+"}"),
-			says:    "Stalled: the label projectsveltos.io/serviceaccount-name",
+			says:    "Stalled: the labels projectsveltos.io/serviceaccount-namespace and",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

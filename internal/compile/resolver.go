@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"path"
 	"strings"
 
@@ -56,12 +57,14 @@ func (r *resolver) findJSON(version schema.GroupVersion, ref assignment.Ref) (js
 		return json.Marshal(object)
 	}
 
-	watch := path.Join("lookup", ref.Kind, ref.Namespace, ref.Name)
-	spec := libv1.EventSourceSpec{CollectResources: true, ResourceSelectors: []libv1.ResourceSelector{
+	watch := assignment.Watch{User: r.owner.userOn(r.addressed)}
+	watch.CollectResources, watch.ResourceSelectors = true, []libv1.ResourceSelector{
 		{Group: version.Group, Version: version.Version, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name},
-	}}
-	r.lookUp(watch, assignment.Watch{EventSourceSpec: spec})
-	matches, _, err := r.observed(r.addressed, watch, assignment.SpecDigest(spec), ref.String())
+	}
+	// All bundles of a cluster share these names, so nothing in a reference may make it another's.
+	name := path.Join("lookup", watch.User) + "/" + url.PathEscape(ref.Kind) + "/" + url.PathEscape(ref.Namespace) + "/" + url.PathEscape(ref.Name)
+	r.lookUp(name, watch)
+	matches, _, err := r.observed(r.addressed, name, watch.Digest(), ref.String())
 	if len(matches) == 0 {
 		return nil, err
 	}
@@ -104,7 +107,7 @@ func (r *resolver) absent(ref assignment.Ref) error {
 // data returns a ConfigMap or Secret, or nil.
 func (r *resolver) data(ref assignment.Ref) (*Data, error) {
 	if r.addressed == management() && r.inBundle("", ref) == nil {
-		if err := r.confine(ref); err != nil {
+		if err := r.confineRead(ref); err != nil {
 			return nil, err
 		}
 		return r.inputs.Data(ref), nil

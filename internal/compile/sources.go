@@ -82,6 +82,9 @@ func (i *instance) openArtifact(ref assignment.Ref, optional bool) (*content, er
 	if request.URL == "" {
 		return nil, missing("%s has no artifact yet", ref)
 	}
+	if request.Guard, err = i.artifactGuard(ref, request.URL); err != nil {
+		return nil, err
+	}
 	c := &content{annotations: (&unstructured.Unstructured{Object: object}).GetAnnotations()}
 	c.switches = switchesOf(c.annotations)
 	c.switches.Instantiate = false
@@ -95,7 +98,7 @@ func (i *instance) openArtifact(ref assignment.Ref, optional bool) (*content, er
 func (i *instance) openRemote(unit *assignment.Unit, r reference) (*content, error) {
 	request := source.RemoteRequest{
 		URL: r.remote.URL, Interval: r.remote.GetInterval(),
-		Access: source.Access{InsecureSkipTLSVerify: r.remote.InsecureSkipTLSVerify, PlainHTTP: r.remote.PlainHTTP},
+		Access: source.Access{InsecureSkipTLSVerify: r.remote.InsecureSkipTLSVerify, PlainHTTP: r.remote.PlainHTTP, Guard: i.guard()},
 	}
 	if secret := r.remote.SecretRef; secret != nil {
 		ref, err := i.locateForTarget(libv1.SecretKind, cmp.Or(i.owner.Ref.Namespace, secret.Namespace), secret.Name, r.defaultNamespace)

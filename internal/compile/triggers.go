@@ -82,7 +82,7 @@ func (p *pass) compileTrigger(trigger *Owner, origin *cluster) {
 	name, err := p.renderName(trigger.trigger.EventSourceName, origin)
 	if err == nil {
 		p.deletions.use(name)
-		matches, err = p.matches(name, origin, outcome)
+		matches, err = p.matches(trigger, name, origin, outcome)
 	} else {
 		err = fmt.Errorf("spec.eventSourceName: %w", err)
 	}
@@ -97,6 +97,9 @@ func (p *pass) compileTrigger(trigger *Owner, origin *cluster) {
 	if err != nil {
 		p.leaveUndecided(scope{owner: trigger.Ref}, outcome, err)
 		return
+	}
+	if !trigger.trigger.OneForEvent {
+		outcome.Matches = len(matches)
 	}
 	if events = p.keepUnheard(trigger, outcome, name, events); len(events) > 0 {
 		p.compileEvents(trigger, outcome, name, events)
@@ -127,7 +130,7 @@ func (p *pass) leaveUndecided(s scope, outcome *Outcome, reason error) {
 }
 
 // matches has the origin watch an EventSource, and returns a complete observation of it.
-func (p *pass) matches(name string, origin *cluster, outcome *Outcome) ([]*eventframework.Match, error) {
+func (p *pass) matches(trigger *Owner, name string, origin *cluster, outcome *Outcome) ([]*eventframework.Match, error) {
 	eventSource := p.request.Catalog.EventSource(name)
 	switch {
 	case eventSource == nil:
@@ -136,20 +139,24 @@ func (p *pass) matches(name string, origin *cluster, outcome *Outcome) ([]*event
 		p.holdCloudEvents(eventSource)
 		return nil, fmt.Errorf("EventSource %s: %w", name, eventSource.Invalid)
 	}
-	p.watch(name, eventSource.Spec)
+	watch, err := p.watchFor(trigger, eventSource, origin)
+	if err != nil {
+		return nil, fmt.Errorf("EventSource %s: %w", name, err)
+	}
+	p.watch(name, watch)
 
-	matches, warning, err := p.observed(origin.id, name, eventSource.digest, "EventSource "+name)
+	matches, warning, err := p.observed(origin.id, name, watch.Digest(), "EventSource "+name)
 	if warning != "" {
 		outcome.warn("EventSource " + name + ": " + warning)
 	}
 	return matches, err
 }
 
-func (p *pass) watch(name string, spec libv1.EventSourceSpec) {
+func (p *pass) watch(name string, watch assignment.Watch) {
 	if p.result.Watches == nil {
 		p.result.Watches = assignment.Watches{}
 	}
-	p.result.Watches[name] = assignment.Watch{EventSourceSpec: spec}
+	p.result.Watches[name] = watch
 }
 
 // observed returns a cluster's matches, if they answer the version of the watch that spec identifies.
@@ -168,7 +175,7 @@ func (p *pass) observed(cluster assignment.Cluster, watch, spec, what string) (m
 
 func eventsOf(eventSource string, matches []*eventframework.Match, source *cluster, oneForEach bool) ([]*event, error) {
 	var events []*event
-	all := template.EventsData{Cluster: source.data()}
+	all := template.EventsData{Cluster: source.data(), Facts: source.facts()}
 	objects, cloudEvents := objectsThenCloudEvents(matches)
 	for _, match := range objects {
 		reference := template.Reference{APIVersion: match.APIVersion, Kind: match.Kind, Namespace: match.Namespace, Name: match.Name}
@@ -180,7 +187,7 @@ func eventsOf(eventSource string, matches []*eventframework.Match, source *clust
 		}
 		if oneForEach {
 			events = append(events, &event{match: match.Key(), title: titleOf(match), object: reference, source: source, causes: causesOf(match),
-				data: template.EventData{Cluster: all.Cluster, MatchingResource: reference, Resource: resource}})
+				data: template.EventData{Cluster: all.Cluster, Facts: all.Facts, MatchingResource: reference, Resource: resource}})
 			continue
 		}
 		all.MatchingResources = append(all.MatchingResources, reference)
@@ -195,7 +202,7 @@ func eventsOf(eventSource string, matches []*eventframework.Match, source *clust
 		}
 		if oneForEach {
 			events = append(events, &event{match: cloudEventMatch(eventSource, match.CloudEvent), title: titleOf(match), source: source,
-				cloudEvent: match.CloudEvent, content: content, data: template.EventData{Cluster: all.Cluster, CloudEvent: content}})
+				cloudEvent: match.CloudEvent, content: content, data: template.EventData{Cluster: all.Cluster, Facts: all.Facts, CloudEvent: content}})
 		} else {
 			all.CloudEvents = append(all.CloudEvents, content)
 		}
@@ -225,7 +232,7 @@ func (p *pass) selectedDestinations(trigger *Owner) []assignment.Cluster {
 			id := assignment.ClusterOf(types.NamespacedName{Namespace: c.Namespace, Name: c.Name})
 			// Judge it by the version of the cluster that the rest of this pass sees.
 			if _, known := p.clusters[id]; !known {
-				p.clusters[id] = &cluster{SveltosCluster: c, id: id}
+				p.clusters[id] = p.newCluster(id, c)
 			}
 			selected = append(selected, id)
 		}
@@ -249,7 +256,7 @@ func (p *pass) compileEvent(trigger *Owner, outcome *Outcome, e *event, destinat
 	if err != nil {
 		return fmt.Errorf("spec.profileNameFormat: %w", err)
 	}
-	named, err := namedDestination(trigger, first)
+	named, err := p.namedDestination(trigger, first)
 	if err != nil {
 		return fmt.Errorf("spec.destinationCluster: %w", err)
 	}
@@ -271,19 +278,4 @@ func (p *pass) compileEvent(trigger *Owner, outcome *Outcome, e *event, destinat
 		}
 	}
 	return nil
-}
-
-func namedDestination(trigger *Owner, r *renderer) (assignment.Cluster, error) {
-	if trigger.trigger.DestinationCluster == nil {
-		return "", nil
-	}
-	ref := *trigger.trigger.DestinationCluster
-	if err := renderAll(r.first, &ref.Kind, &ref.Namespace, &ref.Name); err != nil {
-		return "", err
-	}
-	if ref.Name == "" {
-		return "", errors.New("the name is empty")
-	}
-	ref.Namespace = cmp.Or(ref.Namespace, r.event.source.Namespace)
-	return clusterNamed(ref)
 }

@@ -40,7 +40,10 @@ func (l *unitList) start(source assignment.Ref, where libv1.DeploymentType, deta
 	u := placed{Unit: assignment.Unit{ID: id, Source: source}, executor: i.target.id}
 	u.Options.Sensitive = source.Kind == libv1.SecretKind || i.seesSecrets()
 	if where == libv1.DeploymentTypeLocal {
-		u.local, u.executor, u.Options.Confine = true, management(), i.owner.Ref.Namespace
+		u.local, u.executor = true, management()
+	}
+	if u.executor == management() {
+		u.Options.Confine = i.owner.Ref.Namespace
 	}
 	return u
 }

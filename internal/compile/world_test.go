@@ -202,6 +202,8 @@ func (w *world) index() *compile.Catalog {
 			owners = append(owners, compile.NewOwner(typed[configv1.Profile](object)))
 		case "EventTrigger":
 			owners = append(owners, compile.NewOwner(typed[libv1.EventTrigger](object)))
+		case "RoleRequest":
+			owners = append(owners, compile.NewOwner(typed[libv1.RoleRequest](object)))
 		case "EventSource":
 			sources = append(sources, w.compiler.NewEventSource(typed[libv1.EventSource](object)))
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/pennant-fleet/pennant/config/crd"
 	"github.com/pennant-fleet/pennant/controllers"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/netguard"
 	"github.com/pennant-fleet/pennant/internal/sandbox/chartrepo"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 	"github.com/pennant-fleet/pennant/internal/scheme"
@@ -117,6 +118,8 @@ func (f *Fleet) StartHub() {
 	f.hub = f.hub.start("the hub", f.HubLog, f.failures, func(ctx context.Context, log logr.Logger) error {
 		return controllers.Run(ctx, rest.CopyConfig(f.Management.Config), controllers.Options{
 			Namespace: names.SystemNamespace, MetricsAddress: noListener, HealthProbeAddress: noListener, Logger: log,
+			// The sandbox's repositories and its stand-in for Flux are on this machine.
+			Tenants: controllers.TenantOptions{InternalHosts: netguard.HostsOf("127.0.0.1")},
 		})
 	})
 }

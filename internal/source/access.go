@@ -12,6 +12,8 @@ import (
 
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
+
+	"github.com/pennant-fleet/pennant/internal/netguard"
 )
 
 const (
@@ -21,12 +23,12 @@ const (
 
 // transport returns connections for one fetch, after which the caller closes
 // them. Fetches are minutes apart, so a pool would only hold sockets.
-func (a Access) transport() (*http.Transport, error) {
+func (a Access) transport() (*netguard.Transport, error) {
 	config, err := a.tlsConfig()
 	if err != nil {
 		return nil, err
 	}
-	return &http.Transport{
+	return a.Guard.Transport(&http.Transport{
 		Proxy:                 http.ProxyFromEnvironment,
 		DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSClientConfig:       config,
@@ -37,7 +39,7 @@ func (a Access) transport() (*http.Transport, error) {
 		// Some servers label a .tgz as gzip-encoded; decoding it would change
 		// the bytes that the digest covers.
 		DisableCompression: true,
-	}, nil
+	}), nil
 }
 
 func (a Access) tlsConfig() (*tls.Config, error) {

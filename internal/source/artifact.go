@@ -31,7 +31,7 @@ func fetchArtifact(ctx context.Context, r ArtifactRequest) (*Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	web, err := newWebClient(ctx, address, Access{})
+	web, err := newWebClient(ctx, address, Access{Guard: r.Guard})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"oras.land/oras-go/v2/registry/remote/auth"
+
+	"github.com/pennant-fleet/pennant/internal/netguard"
 )
 
 const (
@@ -24,7 +26,7 @@ var errNotModified = errors.New("not modified")
 
 // webClient downloads over HTTP, signing in only at the servers that it trusts.
 type webClient struct {
-	transport  *http.Transport
+	transport  *netguard.Transport
 	credential auth.Credential
 	trusted    []*url.URL
 }

@@ -16,6 +16,8 @@ import (
 	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
+
+	"github.com/pennant-fleet/pennant/internal/netguard"
 )
 
 const (
@@ -30,7 +32,7 @@ const (
 // registry reads one repository of an OCI registry.
 type registry struct {
 	repository *remote.Repository
-	transport  *http.Transport
+	transport  *netguard.Transport
 	// key identifies the repository together with the credentials.
 	key string
 }

@@ -12,6 +12,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"time"
+
+	"github.com/pennant-fleet/pennant/internal/netguard"
 )
 
 // Access is how to reach and sign in to a server.
@@ -33,6 +35,9 @@ type Access struct {
 	// PassCredentialsAll also sends the credentials to another host that a
 	// repository's index names for the chart.
 	PassCredentialsAll bool
+
+	// Guard, if set, limits every connection that the request leads to.
+	Guard *netguard.Guard
 }
 
 // ChartRequest names a chart in a repository or registry.
@@ -65,6 +70,8 @@ type ArtifactRequest struct {
 	URL string
 	// Digest is algorithm:hex.
 	Digest string
+	// Guard is as in Access.
+	Guard *netguard.Guard
 }
 
 // RemoteRequest names a file or archive at an http, https or oci URL.
@@ -83,7 +90,7 @@ func (r ChartRequest) Key() string {
 }
 
 // Key identifies the request within a Cache.
-func (r ArtifactRequest) Key() string { return keyOf("artifact", r.URL, r.Digest) }
+func (r ArtifactRequest) Key() string { return keyOf("artifact", r.URL, r.Digest, r.Guard.Key()) }
 
 // Key identifies the request within a Cache. It is derived from the
 // credentials too, so it belongs in no status or log.
@@ -93,7 +100,7 @@ func (r RemoteRequest) Key() string {
 
 func (a Access) key() string {
 	return keyOf("access", a.Username, a.Password, a.Token, a.DockerConfig, a.CA, a.ClientCert, a.ClientKey,
-		fmt.Sprint(a.InsecureSkipTLSVerify, a.PlainHTTP, a.PassCredentialsAll))
+		fmt.Sprint(a.InsecureSkipTLSVerify, a.PlainHTTP, a.PassCredentialsAll), a.Guard.Key())
 }
 
 // keyOf hashes strings and byte slices. Quoting keeps their boundaries apart.

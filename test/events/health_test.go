@@ -127,8 +127,9 @@ func TestHealthChecksOfTenantsAndFaultySpecsFailClosed(t *testing.T) {
 	w.WaitReason(check, pennantv1.InvalidSpecReason, "spec.livenessChecks[0].livenessSourceRef must name a HealthCheck")
 	clusterHealthCheck(t, w, addonsLiveness)
 	w.WaitReady(check)
+	w.Hub.Label(check, names.TenantNamespaceLabel, "shops")
 	w.Hub.Label(check, names.TenantNameLabel, "shop")
-	if status := w.WaitReason(check, pennantv1.InvalidSpecReason, names.TenantNameLabel); status.MatchedClusters != 0 {
+	if status := w.WaitReason(check, pennantv1.InvalidSpecReason, "not supported here"); status.MatchedClusters != 0 {
 		t.Errorf("a tenant's check reports on %d clusters", status.MatchedClusters)
 	}
 }

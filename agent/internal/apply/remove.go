@@ -23,9 +23,9 @@ import (
 type Found struct {
 	*metav1.PartialObjectMetadata
 	// Kind is the version in which it was read.
-	Kind    schema.GroupVersionKind
-	applier *Applier
-	api     metadata.ResourceInterface
+	Kind     schema.GroupVersionKind
+	applier  *Applier
+	resource schema.GroupVersionResource
 }
 
 // Find returns nil if the object is gone, or lacks our mark. The inventory is
@@ -52,9 +52,20 @@ func (a *Applier) Find(ctx context.Context, id inventory.ID) (*Found, error) {
 		case live.Annotations[names.ClusterAnnotation] != string(a.cluster):
 			return nil, nil
 		default:
-			return &Found{PartialObjectMetadata: live, Kind: resource.GroupVersion().WithKind(id.Kind), applier: a, api: api}, nil
+			return &Found{PartialObjectMetadata: live, Kind: resource.GroupVersion().WithKind(id.Kind), applier: a, resource: resource.GroupVersionResource}, nil
 		}
 	}
+}
+
+// Through returns the object as one that another Applier changes and deletes.
+func (f *Found) Through(applier *Applier) *Found {
+	other := *f
+	other.applier = applier
+	return &other
+}
+
+func (f *Found) api() metadata.ResourceInterface {
+	return f.applier.client.Metadata.Resource(f.resource).Namespace(f.Namespace)
 }
 
 // lacksResource tells a path that the server does not know from an object that does not exist.
@@ -73,7 +84,7 @@ func (f *Found) Delete(ctx context.Context) error {
 		return nil
 	}
 	defer f.applier.client.Pacer.Take()()
-	return client.IgnoreNotFound(deleteExactly(ctx, f.api, f.PartialObjectMetadata))
+	return client.IgnoreNotFound(deleteExactly(ctx, f.api(), f.PartialObjectMetadata))
 }
 
 func deleteExactly(ctx context.Context, api metadata.ResourceInterface, live *metav1.PartialObjectMetadata) error {
@@ -103,7 +114,7 @@ func (f *Found) Unmark(ctx context.Context) error {
 
 func (f *Found) patch(ctx context.Context, body []byte) error {
 	defer f.applier.client.Pacer.Take()()
-	_, err := f.api.Patch(ctx, f.Name, types.MergePatchType, body, metav1.PatchOptions{FieldManager: names.FieldManager})
+	_, err := f.api().Patch(ctx, f.Name, types.MergePatchType, body, metav1.PatchOptions{FieldManager: names.FieldManager})
 	return client.IgnoreNotFound(err)
 }
 

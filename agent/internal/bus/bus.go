@@ -12,11 +12,13 @@ import (
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/kube"
+	"github.com/pennant-fleet/pennant/internal/netguard"
 )
 
 // Bus is one cluster's connection to its message bus. It is idle while no watch asks for messages.
 type Bus struct {
 	changed func()
+	network *netguard.Guard
 	limits  limits
 	// replan is signalled when other feeds may be wanted.
 	replan signal
@@ -31,8 +33,9 @@ type Bus struct {
 }
 
 // New returns a Bus. changed is called, on any goroutine, when a Snapshot ought to be stored. It must not block.
-func New(changed func()) *Bus {
-	return &Bus{changed: changed, limits: defaultLimits(), replan: newSignal(), watches: map[string]*watch{}}
+// network, if set, limits which servers the cluster's Secret may name.
+func New(network *netguard.Guard, changed func()) *Bus {
+	return &Bus{changed: changed, network: network, limits: defaultLimits(), replan: newSignal(), watches: map[string]*watch{}}
 }
 
 // Set says which EventSources to receive for, and which of their events the hub is done with.

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/pennant-fleet/pennant/internal/netguard"
 )
 
 const (
@@ -39,10 +41,10 @@ type connection struct {
 }
 
 // connect calls beforeRead, if given, each time before the socket is read.
-func (l login) connect(ctx context.Context, beforeRead func(context.Context)) (*connection, error) {
+func (l login) connect(ctx context.Context, network *netguard.Guard, beforeRead func(context.Context)) (*connection, error) {
 	c := &connection{}
 	c.ctx, c.end = context.WithCancel(ctx)
-	d := &dialer{ctx: c.ctx, beforeRead: beforeRead}
+	d := &dialer{ctx: c.ctx, network: network, beforeRead: beforeRead}
 	var err error
 	c.Conn, err = nats.Connect(l.url, append([]nats.Option{
 		nats.Name("pennant-agent"), nats.NoReconnect(), nats.Timeout(timeout), nats.FlusherTimeout(timeout), nats.PingInterval(pingInterval),
@@ -70,13 +72,16 @@ func (c *connection) close() {
 // dialer lets a context interrupt the client's attempt to connect.
 type dialer struct {
 	ctx        context.Context
+	network    *netguard.Guard
 	beforeRead func(context.Context)
 	failure    error
 	guards     []func() bool
 }
 
 func (d *dialer) Dial(network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: timeout}).DialContext(d.ctx, network, address)
+	ctx, cancel := context.WithTimeout(d.ctx, timeout)
+	defer cancel()
+	conn, err := d.network.DialContext(ctx, network, address)
 	if d.failure = err; err != nil {
 		return nil, err
 	}

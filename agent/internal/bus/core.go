@@ -21,7 +21,7 @@ const (
 // share it and one queue, so that their messages keep their order.
 func (b *Bus) subscribe(ctx context.Context, f *feed) error {
 	inbox, taken := make(chan *nats.Msg, inboxSize), newSignal()
-	c, err := f.login.connect(ctx, func(ctx context.Context) {
+	c, err := f.login.connect(ctx, b.network, func(ctx context.Context) {
 		for len(inbox) >= backlog && ctx.Err() == nil {
 			select {
 			case <-ctx.Done():

@@ -24,7 +24,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T, criterion libv1.MessagingMatchCriteria, adjust ...func(*limits)) *fixture {
-	f := &fixture{Bus: New(func() {}), t: t, specs: assignment.Watches{"shop": listeningFor(criterion)}}
+	f := &fixture{Bus: New(nil, func() {}), t: t, specs: assignment.Watches{"shop": listeningFor(criterion)}}
 	for _, change := range adjust {
 		change(&f.limits)
 	}

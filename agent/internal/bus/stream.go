@@ -25,7 +25,7 @@ const (
 
 // consume receives from one stream until the connection or the consumer fails.
 func (b *Bus) consume(ctx context.Context, f *feed) error {
-	c, err := f.login.connect(ctx, nil)
+	c, err := f.login.connect(ctx, b.network, nil)
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ func TestNothingIsReceivedBeforeTheStoredEventsAreRestored(t *testing.T) {
 	stored, _, err := assignment.ObservationFormat().Prepare(t.Context(), assignment.ObservationHeader{},
 		map[string]*eventframework.Match{assignment.MatchKey("shop", match): match, assignment.MatchKey("gone", match): match}, nil, nil)
 	must(t, err)
-	b := New(func() {})
+	b := New(nil, func() {})
 	b.Set(assignment.Watches{"shop": listeningFor(libv1.MessagingMatchCriteria{})}, nil)
 	if b.wanted() {
 		t.Error("the Bus would connect")

@@ -12,6 +12,7 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/kube"
+	"github.com/pennant-fleet/pennant/internal/netguard"
 	"github.com/pennant-fleet/pennant/internal/script"
 )
 
@@ -35,6 +36,10 @@ type Check struct {
 	libv1.Check
 	// Job is the manifest that jobCheck refers to.
 	Job json.RawMessage `json:"job,omitempty"`
+	// User, if set, is impersonated in every request of the check.
+	User string `json:"-"`
+	// Network, if set, limits where metricSource may lead.
+	Network *netguard.Guard `json:"-"`
 }
 
 // Runner makes the gates of one cluster. It holds nothing itself.
@@ -42,6 +47,7 @@ type Runner struct {
 	client  *kube.Client
 	watcher *kube.Watcher
 	sandbox *script.Sandbox
+	network *netguard.Guard
 	// recheck is how often to look at what cannot be watched: metrics, the clock, a passing fault.
 	recheck time.Duration
 }
@@ -73,7 +79,7 @@ type Gate struct {
 func (r *Runner) Gate(checks []Check, phase Phase, run string, changed func()) *Gate {
 	g := &Gate{alarm: &alarm{changed: changed}}
 	for i, check := range checks {
-		probes, err := r.probesFor(check, phase, fmt.Sprintf("%s/%d/%d", run, phase, i), g.alarm)
+		probes, err := r.as(check).probesFor(check, phase, fmt.Sprintf("%s/%d/%d", run, phase, i), g.alarm)
 		if err != nil {
 			// Report this before an earlier check gets to start a Job.
 			g.probes = []probe{named{name: check.Name, probe: invalid{err}}}
@@ -84,6 +90,12 @@ func (r *Runner) Gate(checks []Check, phase Phase, run string, changed func()) *
 		}
 	}
 	return g
+}
+
+func (r *Runner) as(check Check) *Runner {
+	own := *r
+	own.client, own.watcher, own.network = r.client.As(check.User), r.watcher.As(check.User), check.Network
+	return &own
 }
 
 func (r *Runner) probesFor(check Check, phase Phase, run string, alarm *alarm) ([]probe, error) {

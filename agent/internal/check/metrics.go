@@ -69,7 +69,7 @@ func (m *metricReader) fetch(ctx context.Context) (map[string]float64, error) {
 	if err != nil {
 		return nil, fmt.Errorf("metricSource.secretRef: %w", err)
 	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: credentials.tls}
+	transport := m.runner.network.Transport(&http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: credentials.tls})
 	defer transport.CloseIdleConnections()
 	client := &http.Client{Transport: transport, Timeout: queryTimeout}
 

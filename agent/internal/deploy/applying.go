@@ -105,6 +105,7 @@ func (a *attempt) claimAll(ctx context.Context) (due []*piece, err error) {
 	if err != nil {
 		return nil, err
 	}
+	a.checkRights(ctx)
 	d := a.d
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -188,7 +189,11 @@ func (a *attempt) trackWorkloads() {
 	for _, p := range a.pieces {
 		workloads = append(workloads, p.workloads...)
 	}
-	a.d.reloader.Track(a.name(), workloads)
+	if reloader := a.actor().reloader; reloader != a.reloader {
+		a.stopReloading()
+		a.reloader = reloader
+	}
+	a.reloader.Track(a.name(), workloads)
 }
 
 // workloadsAmong returns the objects that the reloader looks after, if it is on.

@@ -74,6 +74,9 @@ func (a *attempt) admit(ctx context.Context) error {
 	if err := a.awaitPrerequisites(a.spec); err != nil {
 		return err
 	}
+	if err := a.awaitRoleRequests(); err != nil {
+		return err
+	}
 	if err := a.pass(ctx, &a.preDeploy, a.feature.Checks.PreDeploy, check.Deploy, a.runID("preDeployChecks"), "preDeployChecks"); err != nil {
 		return err
 	}
@@ -103,7 +106,10 @@ func (w *worker) pass(ctx context.Context, gate **check.Gate, checks []assignmen
 	if *gate == nil {
 		converted := make([]check.Check, len(checks))
 		for i, c := range checks {
-			converted[i] = check.Check{Check: c.Check, Job: c.Job}
+			converted[i] = check.Check{Check: c.Check, Job: c.Job, User: c.User}
+			if c.Guarded {
+				converted[i].Network = w.d.Network
+			}
 		}
 		*gate = w.d.checks.Gate(converted, phase, run, w.notify)
 	}

@@ -166,16 +166,22 @@ func (t *track) take(entry inventory.Entry) {
 	}
 }
 
-// heir returns the track that should have an entry next, or nil if none wants it.
-func (d *Deployer) heir(id inventory.ID) (best *track) {
+// heir returns the track that should have an entry next, or nil if none wants it that is entitled to.
+// It is not certain if a user has come to want it who has not been asked about.
+func (d *Deployer) heir(id inventory.ID, entitled map[string]bool) (best *track, certain bool) {
 	for t := range d.wants.of(id) {
+		if allowed, asked := entitled[t.goal.user()]; !asked {
+			return nil, false
+		} else if !allowed {
+			continue
+		}
 		if best == nil || cmp.Or(
 			cmp.Compare(tierOf(t.bundle.spec, t.owner.Feature), tierOf(best.bundle.spec, best.owner.Feature)),
 			cmp.Compare(t.owner.Bundle, best.owner.Bundle), cmp.Compare(t.owner.Feature, best.owner.Feature)) < 0 {
 			best = t
 		}
 	}
-	return best
+	return best, true
 }
 
 // holds reports whether the entry is still owner's.

@@ -14,14 +14,13 @@ import (
 
 	"github.com/pennant-fleet/pennant/agent/internal/apply"
 	"github.com/pennant-fleet/pennant/agent/internal/check"
-	"github.com/pennant-fleet/pennant/agent/internal/drift"
 	"github.com/pennant-fleet/pennant/agent/internal/helm"
 	"github.com/pennant-fleet/pennant/agent/internal/inventory"
-	"github.com/pennant-fleet/pennant/agent/internal/reload"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/kube"
+	"github.com/pennant-fleet/pennant/internal/netguard"
 	"github.com/pennant-fleet/pennant/internal/script"
 )
 
@@ -32,6 +31,8 @@ type Config struct {
 	Watcher   *kube.Watcher
 	Scripts   *script.Sandbox
 	Inventory *inventory.Inventory
+	// Network, if set, limits the URLs of the checks that are Guarded.
+	Network *netguard.Guard
 	// Read returns content that the Assignment holds or refers to.
 	Read func(context.Context, assignment.Content) ([]byte, error)
 	// Changed is called when Results or Busy may answer differently. It must not block.
@@ -42,14 +43,14 @@ type Config struct {
 type Deployer struct {
 	Config
 	// ctx is for writes, which a newer revision never cancels: a cancelled write may still arrive.
-	ctx      context.Context
-	applier  *apply.Applier
-	helm     *helm.Engine
-	checks   *check.Runner
-	guard    *drift.Guard
-	reloader *reload.Reloader
-	locks    locks
-	workers  sync.WaitGroup
+	ctx context.Context
+	// applier and helm act as the agent, and never with a tenant's content.
+	applier *apply.Applier
+	helm    *helm.Engine
+	actors  actors
+	checks  *check.Runner
+	locks   locks
+	workers sync.WaitGroup
 
 	// mu guards all that follows, and the fields of bundles, tracks and workers that say so.
 	mu         sync.Mutex
@@ -62,7 +63,9 @@ type Deployer struct {
 	running map[*worker]time.Time
 	// releases holds the track that has brought each HelmRelease to readiness.
 	releases map[string]*track
-	guarded  map[string]*track
+	guarded  map[string]protection
+	// grants holds the bundles of RoleRequests.
+	grants map[*bundle]bool
 }
 
 // bundle is the agent's side of one assignment.Bundle.
@@ -82,16 +85,14 @@ type bundle struct {
 func New(ctx context.Context, config Config) *Deployer {
 	d := &Deployer{
 		Config: config, ctx: ctx,
-		applier:  apply.New(config.Client, config.Cluster),
-		helm:     helm.New(config.Client.Config),
-		checks:   check.New(config.Client, config.Watcher, config.Scripts),
-		reloader: reload.New(ctx, config.Client, config.Watcher),
-		bundles:  map[string]*bundle{}, dependents: map[string]map[*bundle]bool{},
+		actors:  actors{byUser: map[string]*actor{}},
+		checks:  check.New(config.Client, config.Watcher, config.Scripts),
+		bundles: map[string]*bundle{}, dependents: map[string]map[*bundle]bool{},
 		wants: wants{}, unread: map[*track]bool{},
 		waiters: map[topic]map[*worker]bool{}, running: map[*worker]time.Time{},
-		releases: map[string]*track{}, guarded: map[string]*track{},
+		releases: map[string]*track{}, guarded: map[string]protection{}, grants: map[*bundle]bool{},
 	}
-	d.guard = drift.New(ctx, config.Client, config.Watcher, d.noteDrift)
+	d.applier, d.helm = d.as("").applier, d.as("").helm
 	return d
 }
 

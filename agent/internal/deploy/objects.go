@@ -49,7 +49,7 @@ func (a *attempt) deployObject(p *piece) error {
 	// A revision that is resumed is judged by whatever generation its objects have now.
 	live := &metav1.PartialObjectMetadata{}
 	if !a.resumed {
-		live, err = a.d.applier.Apply(a.d.ctx, request)
+		live, err = a.actor().applier.Apply(a.d.ctx, request)
 	}
 	switch {
 	case errors.Is(err, apply.ErrTerminating):

@@ -12,6 +12,12 @@ func (d *Deployer) link(b *bundle, linked bool) {
 	if b.spec == nil {
 		return
 	}
+	if delete(d.grants, b); b.spec.Grants != "" {
+		if linked {
+			d.grants[b] = true
+		}
+		d.signal(rightsOf(b.spec.Grants))
+	}
 	for _, p := range b.spec.DependsOn {
 		if d.dependents[p.Key] == nil {
 			d.dependents[p.Key] = map[*bundle]bool{}
@@ -31,6 +37,9 @@ func (d *Deployer) announce(b *bundle) {
 	b.report = nil
 	if b.spec == nil {
 		return
+	}
+	if d.grants[b] {
+		d.noteGrant(b)
 	}
 	if len(d.waiters[bundleReady(b.key)]) > 0 && d.ready(b) {
 		d.signal(bundleReady(b.key))
@@ -72,7 +81,7 @@ func (w *worker) awaitDependents(b *bundle) error {
 	for dependent := range d.dependents[b.key] {
 		// The members of a cycle would wait for each other for ever.
 		if (first == "" || dependent.spec.Name < first) && len(d.Inventory.Owners(dependent.key)) > 0 &&
-			!d.needs(b, dependent, map[*bundle]bool{}) {
+			dependent.holdsBack(b) && !d.needs(b, dependent, map[*bundle]bool{}) {
 			first = dependent.spec.Name
 		}
 	}

@@ -63,6 +63,7 @@ func (a *attempt) readContent(ctx context.Context) error {
 		}
 		for _, item := range items {
 			p := newPiece(item, unit)
+			p.entry.User = a.user()
 			wanted = append(wanted, want{id: p.entry.ID, tier: p.tier(), confine: unit.Options.Confine})
 			pieces = append(pieces, p)
 		}

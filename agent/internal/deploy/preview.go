@@ -64,6 +64,7 @@ func (a *attempt) previewAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	a.checkRights(ctx)
 	next := preview{err: a.placeholders().orNil()}
 	for _, p := range a.pieces {
 		yields, err := duplicates(p, same[p.entry.ID])
@@ -127,7 +128,7 @@ func (a *attempt) previewRelease(ctx context.Context, p *piece) (action string, 
 	if err != nil {
 		return "", err
 	}
-	return a.d.helm.Plan(ctx, p.Release, archive)
+	return a.actor().helm.Plan(ctx, p.Release, archive)
 }
 
 func (a *attempt) previewObject(ctx context.Context, p *piece) (action, message string, err error) {
@@ -136,6 +137,6 @@ func (a *attempt) previewObject(ctx context.Context, p *piece) (action, message 
 	if err != nil {
 		return "", "", err
 	}
-	action, fields, err := a.d.applier.Preview(ctx, request)
+	action, fields, err := a.actor().applier.Preview(ctx, request)
 	return action, strings.Join(fields, ", "), err
 }

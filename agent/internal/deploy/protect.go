@@ -9,36 +9,42 @@ import (
 // only under the entry's lock. So a correction never undoes a newer apply.
 func guardName(id inventory.ID) string { return id.Group + " " + id.String() }
 
+// protection says for which track, and by whose guard, an entry is kept in shape.
+type protection struct {
+	track *track
+	guard *drift.Guard
+}
+
 // protect has drift in an entry's objects corrected. The caller holds the entry's lock.
-func (t *track) protect(id inventory.ID, targets []drift.Target) {
-	d := t.d
+func (a *attempt) protect(id inventory.ID, targets []drift.Target) {
+	d, guard := a.d, a.actor().guard
 	d.mu.Lock()
-	d.guarded[guardName(id)], t.protected[id] = t, true
+	d.guarded[guardName(id)], a.protected[id] = protection{a.track, guard}, true
 	d.mu.Unlock()
-	d.guard.Protect(guardName(id), targets)
+	guard.Protect(guardName(id), targets)
 }
 
 // unprotect returns once no correction of the entry can happen. The caller holds the entry's lock.
 func (d *Deployer) unprotect(id inventory.ID) {
 	name := guardName(id)
 	d.mu.Lock()
-	t := d.guarded[name]
-	if t != nil {
-		d.setDrift(t, name, nil)
+	p, protected := d.guarded[name]
+	if protected {
+		d.setDrift(p.track, name, nil)
 		delete(d.guarded, name)
-		delete(t.protected, id)
+		delete(p.track.protected, id)
 	}
 	d.mu.Unlock()
-	if t != nil {
-		d.guard.Release(name)
+	if protected {
+		p.guard.Release(name)
 	}
 }
 
 func (d *Deployer) noteDrift(name string, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if t := d.guarded[name]; t != nil {
-		d.setDrift(t, name, err)
+	if p, protected := d.guarded[name]; protected {
+		d.setDrift(p.track, name, err)
 	}
 }
 

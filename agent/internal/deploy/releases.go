@@ -68,7 +68,7 @@ func (a *attempt) deployRelease(ctx context.Context, p *piece) error {
 func (a *attempt) ensure(ctx context.Context, p *piece, archive []byte) (helm.Outcome, error) {
 	d := a.d
 	if !d.Inventory.Removable(p.entry.ID) && !p.Release.Options.Uninstall {
-		if action, _ := d.helm.Plan(ctx, p.Release, archive); action == "Install" {
+		if action, _ := a.actor().helm.Plan(ctx, p.Release, archive); action == "Install" {
 			a.makeRemovable(p)
 		}
 	}
@@ -77,7 +77,7 @@ func (a *attempt) ensure(ctx context.Context, p *piece, archive []byte) (helm.Ou
 	}
 	graceful, stop := d.withGrace(ctx)
 	defer stop()
-	outcome, err := d.helm.Ensure(graceful, p.Release, archive)
+	outcome, err := a.actor().helm.Ensure(graceful, p.Release, archive)
 	if err == nil || outcome.Changed {
 		a.makeRemovable(p)
 	}
@@ -86,12 +86,9 @@ func (a *attempt) ensure(ctx context.Context, p *piece, archive []byte) (helm.Ou
 
 // makeRemovable goes by the present holder, to whom the release may have passed meanwhile.
 func (a *attempt) makeRemovable(p *piece) {
-	d := a.d
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if holder, held := d.Inventory.Holder(p.entry.ID); held {
-		d.Inventory.Hold(holder, "", p.entry)
-	}
+	a.d.mu.Lock()
+	defer a.d.mu.Unlock()
+	a.d.Inventory.Amend(p.entry)
 }
 
 // withGrace returns a context that outlasts ctx by helmGrace, but not the agent.
@@ -118,7 +115,7 @@ func (a *attempt) archive(ctx context.Context, p *piece) ([]byte, error) {
 }
 
 func (a *attempt) leaveSuspended(ctx context.Context, p *piece, archive []byte) error {
-	action, err := a.d.helm.Plan(ctx, p.Release, archive)
+	action, err := a.actor().helm.Plan(ctx, p.Release, archive)
 	if err != nil {
 		return err
 	}

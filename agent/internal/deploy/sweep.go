@@ -128,6 +128,10 @@ func (s *sweep) remove(ctx context.Context, entry held) error {
 // unwanted reports whether the entry is still ours to remove. One that another track wants is handed over in place.
 func (s *sweep) unwanted(ctx context.Context, entry held) (bool, error) {
 	d := s.d
+	entitled, err := d.entitled(ctx, entry.ID)
+	if err != nil {
+		return false, err
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if ctx.Err() != nil || !d.holds(entry.owner, entry.ID) {
@@ -137,11 +141,13 @@ func (s *sweep) unwanted(ctx context.Context, entry held) (bool, error) {
 		s.await(allRead{})
 		return false, blocked(pennantv1.StateProgressing, "waiting to learn whether %s wants it", t.bundle.spec.Name)
 	}
-	heir := d.heir(entry.ID)
-	if heir == nil {
+	heir, certain := d.heir(entry.ID, entitled)
+	if !certain {
+		return false, obstacle{state: pennantv1.StateProgressing, message: "waiting to learn who else wants it", after: removalDelay}
+	} else if heir == nil {
 		return true, nil
 	}
-	d.Inventory.Hold(heir.owner, heir.bundle.spec.Name, entry.Entry)
+	d.Inventory.Hold(heir.owner, heir.bundle.spec.Name, entry.As(heir.goal.user()))
 	d.Inventory.Unsettle(heir.owner)
 	d.signal(holdings(entry.owner))
 	heir.restart()
@@ -152,17 +158,21 @@ func (s *sweep) removeRelease(ctx context.Context, entry held) error {
 	if s.leave || entry.Release == (inventory.Release{}) || s.handedOver[entry.Release.HelmRelease] {
 		return nil
 	}
+	if err := s.requireRoleRequest(entry.User); err != nil {
+		return err
+	}
 	removal := entry.Release.Removal
 	removal.RemoveCRDs, removal.DisableWait = s.removeCRDs, removal.DisableWait && !s.thorough
 	graceful, stop := s.d.withGrace(ctx)
 	defer stop()
-	kept, err := s.d.helm.Uninstall(graceful, removal)
+	kept, err := s.d.as(entry.User).helm.Uninstall(graceful, removal)
 	for _, crd := range kept {
 		s.keep(keptCRD(crd))
 	}
 	return err
 }
 
+// removeObject reads and unmarks as the agent, so that a tenant without rights can still let go. All else is the entry's user's.
 func (s *sweep) removeObject(ctx context.Context, entry held) error {
 	d := s.d
 	found, err := d.applier.Find(ctx, entry.ID)
@@ -178,6 +188,10 @@ func (s *sweep) removeObject(ctx context.Context, entry held) error {
 		s.keep(entry.String() + " (" + reason + ")")
 		return found.Unmark(d.ctx)
 	}
+	if err := s.requireRoleRequest(entry.User); err != nil {
+		return err
+	}
+	found = found.Through(d.as(entry.User).applier)
 	if _, handedOver := s.handedOver[assignment.ReleaseID(entry.Namespace, entry.Name)]; handedOver && isHelmRelease(entry.ID) {
 		if err := found.Suspend(d.ctx); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/go-logr/logr"
 
 	"github.com/pennant-fleet/pennant/agent/internal/inventory"
+	"github.com/pennant-fleet/pennant/agent/internal/reload"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
@@ -36,7 +37,8 @@ type track struct {
 	ready     []string // HelmReleases
 
 	// Only for whoever has the bundle's turn.
-	attempt *attempt
+	attempt  *attempt
+	reloader *reload.Reloader
 }
 
 // goal is what a track is to reach. A nil feature means nothing.
@@ -142,6 +144,7 @@ func (a *attempt) conclude(v verdict) time.Duration {
 	if v.retry {
 		a.failures++
 		v.after = backoff(a.failures)
+		a.awaitRights(a.user())
 		logr.FromContextOrDiscard(a.d.ctx).Info("Feature failed", "bundle", a.spec.Name, "feature", a.feature.Name, "attempt", a.failures, "error", v.message)
 		if !a.read {
 			// Every removal in the cluster waits for this content.
@@ -182,7 +185,7 @@ func (t *track) endAttempt() {
 // standDown stops all that would write to the cluster on the track's behalf.
 func (t *track) standDown() {
 	d := t.d
-	d.reloader.Release(t.name())
+	t.stopReloading()
 	d.mu.Lock()
 	protected := slices.Collect(maps.Keys(t.protected))
 	d.mu.Unlock()
@@ -198,6 +201,12 @@ func (t *track) standDown() {
 			d.unprotect(id)
 		}
 		release()
+	}
+}
+
+func (t *track) stopReloading() {
+	if t.reloader != nil {
+		t.reloader.Release(t.name())
 	}
 }
 

@@ -168,6 +168,9 @@ func (w *withdrawal) forget(ctx context.Context) error {
 }
 
 func (w *withdrawal) delete(ctx context.Context, r *removal) error {
+	if err := w.awaitTenant(r); err != nil {
+		return err
+	}
 	if r.passed == 0 {
 		if err := w.awaitDependents(w.bundle); err != nil {
 			return err

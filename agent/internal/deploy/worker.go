@@ -107,6 +107,8 @@ type (
 	dependentsOf string
 	// releaseReady is signalled when the HelmRelease with that namespace/name is ready.
 	releaseReady string
+	// rightsOf is signalled when a RoleRequest of that user has changed.
+	rightsOf string
 )
 
 func (allRead) isTopic()      {}
@@ -114,6 +116,7 @@ func (holdings) isTopic()     {}
 func (bundleReady) isTopic()  {}
 func (dependentsOf) isTopic() {}
 func (releaseReady) isTopic() {}
+func (rightsOf) isTopic()     {}
 
 // await has the worker woken by the next signal. Call it under the same lock as the test that failed.
 func (w *worker) await(t topic) {

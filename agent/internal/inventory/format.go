@@ -75,6 +75,18 @@ type Entry struct {
 	Version string `json:"version,omitempty"`
 	// Release is zero for a release that must not be uninstalled.
 	Release Release `json:"release,omitzero"`
+	// User is the tenant's account that deployed it, and as which it is removed. It is empty for the agent's own.
+	User string `json:"user,omitempty"`
+}
+
+// As returns the entry for a holder that acts as user.
+func (e Entry) As(user string) Entry {
+	if user != "" && user != e.User {
+		// A tenant cannot become the ServiceAccount that another's release named.
+		e.Release.Removal.User = ""
+	}
+	e.User = user
+	return e
 }
 
 // Release is what it takes to remove a release after its description is gone.

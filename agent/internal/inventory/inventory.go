@@ -54,6 +54,19 @@ type holding struct {
 func (v *Inventory) Hold(owner Owner, name string, entry Entry) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	v.hold(owner, name, entry)
+}
+
+// Amend brings an entry up to date, if it is listed. It keeps its owner and its user.
+func (v *Inventory) Amend(entry Entry) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if held := v.holders[entry.ID]; held != nil {
+		v.hold(held.owner, "", entry.As(held.User))
+	}
+}
+
+func (v *Inventory) hold(owner Owner, name string, entry Entry) {
 	order := v.changes
 	if held := v.holders[entry.ID]; held != nil && held.owner == owner {
 		if held.Entry == entry {
@@ -174,6 +187,14 @@ func (v *Inventory) Holder(id ID) (owner Owner, held bool) {
 		return h.owner, true
 	}
 	return owner, false
+}
+
+// HoldsAs reports whether an entry is owner's, as deployed by user.
+func (v *Inventory) HoldsAs(owner Owner, user string, id ID) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	h := v.holders[id]
+	return h != nil && h.owner == owner && h.User == user
 }
 
 // Removable reports whether a release is listed as one that may be uninstalled.

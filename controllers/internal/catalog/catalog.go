@@ -66,6 +66,7 @@ func (c *Catalog) Watch(ctx context.Context, handlers *informer.Set, listener Li
 		informer.On(ctx, handlers, handler[configv1.ClusterProfile](c, configv1.ClusterProfileKind)),
 		informer.On(ctx, handlers, handler[configv1.Profile](c, configv1.ProfileKind)),
 		informer.On(ctx, handlers, handler[libv1.EventTrigger](c, libv1.EventTriggerKind)),
+		informer.On(ctx, handlers, handler[libv1.RoleRequest](c, libv1.RoleRequestKind)),
 		informer.On(ctx, handlers, handler[libv1.EventSource](c, libv1.EventSourceKind)),
 		informer.On(ctx, handlers, setHandler[libv1.ClusterSet](c)),
 		informer.On(ctx, handlers, setHandler[libv1.Set](c)),

@@ -95,7 +95,7 @@ func (c *Controller) Ask(cluster *libv1.SveltosCluster, questions assignment.Que
 		}
 		for _, check := range p.checks {
 			if check.source != nil {
-				questions[check.source.questionName] = check.source.question
+				questions[check.source.questionName] = check.source.questionFor(cluster)
 			}
 		}
 	}

@@ -3,16 +3,18 @@ package health
 import (
 	"errors"
 	"fmt"
+	"maps"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
-	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/script"
+	"github.com/pennant-fleet/pennant/internal/tenant"
 )
 
 const (
@@ -25,6 +27,7 @@ type source struct {
 	object       *libv1.HealthCheck
 	questionName string
 	question     eventframework.Question
+	tenant       types.NamespacedName
 	invalid      error
 }
 
@@ -33,10 +36,17 @@ func newSource(object *libv1.HealthCheck, scripts *script.Sandbox) *source {
 		Form: eventframework.Health, Selectors: object.Spec.ResourceSelectors,
 		Script: object.Spec.EvaluateHealth, Batched: object.Spec.GetEvaluateIndependently(),
 	}}
-	if s.invalid = compile.RefuseTenant(object); s.invalid == nil {
+	if s.tenant, s.invalid = tenant.Of(object); s.invalid == nil {
 		_, s.invalid = eventframework.CompileQuestion(s.question, scripts)
 	}
 	return s
+}
+
+// questionFor returns the question as it is put to one cluster.
+func (s *source) questionFor(cluster *libv1.SveltosCluster) eventframework.Question {
+	question := s.question
+	question.User = tenant.User(s.tenant, types.NamespacedName{Namespace: cluster.Namespace, Name: cluster.Name})
+	return question
 }
 
 // plan is one version of a ClusterHealthCheck and of the HealthChecks that it uses. It is never changed.
@@ -130,5 +140,5 @@ func (p *plan) uses(healthCheck string) bool {
 // sameVersion reports whether two versions of an object differ in nothing that counts.
 func sameVersion(a, b metav1.Object) bool {
 	return a.GetUID() == b.GetUID() && a.GetGeneration() == b.GetGeneration() &&
-		a.GetLabels()[names.TenantNameLabel] == b.GetLabels()[names.TenantNameLabel]
+		maps.Equal(a.GetLabels(), b.GetLabels())
 }

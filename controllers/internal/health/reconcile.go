@@ -75,7 +75,7 @@ type readiness struct {
 
 func invalid(object metav1.Object, cause error) readiness {
 	r := readiness{stalled: true, reason: pennantv1.InvalidSpecReason, message: cause.Error()}
-	if compile.RefuseTenant(object) != nil {
+	if _, fleetWide := object.(*libv1.ClusterHealthCheck); fleetWide && compile.RefuseTenant(object) != nil {
 		r.unsupported = "label " + names.TenantNameLabel
 	}
 	return r
