@@ -266,7 +266,7 @@ func (r *router) executorOf(u *routed, hr *helmv2.HelmRelease) (assignment.Clust
 		return "", errors.New("spec.kubeConfig: the builtin engine accepts only a secretRef, in a release addressed to the management cluster")
 	}
 	secret := assignment.Ref{Kind: "Secret", Namespace: hr.Namespace, Name: kubeConfig.SecretRef.Name}
-	if err := r.confine(secret); err != nil {
+	if err := r.confineRedirect(secret); err != nil {
 		return "", fmt.Errorf("spec.kubeConfig: %w", err)
 	}
 	if spoke := r.clusterWithKubeconfig(secret); spoke.usable() {

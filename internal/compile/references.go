@@ -35,19 +35,12 @@ func (i *instance) locateForTarget(kind, namespace, name, fallback string) (assi
 		return written, fmt.Errorf("the name of %s: %w", written, err)
 	}
 	ref.Namespace = cmp.Or(ref.Namespace, fallback)
-	return ref, i.confine(ref)
+	return ref, i.confineRead(ref)
 }
 
 // locateOwn is locate for the references whose namespace a Profile overwrites with its own.
 func (i *instance) locateOwn(kind, namespace, name, fallback string) (assignment.Ref, error) {
 	return i.locate(kind, cmp.Or(i.owner.Ref.Namespace, namespace), name, fallback)
-}
-
-func (i *instance) confine(ref assignment.Ref) error {
-	if own := i.owner.Ref.Namespace; own != "" && ref.Namespace != own {
-		return fmt.Errorf("%s is outside namespace %s, the only one that this Profile may read", ref, own)
-	}
-	return nil
 }
 
 // originNamespace is the default for most references: that of a trigger's source cluster, or of a profile's target.
@@ -203,7 +196,7 @@ func (i *instance) hubObject(kind schema.GroupVersionKind, ref assignment.Ref) (
 		// A cluster-scoped object is found whatever namespace was asked for.
 		ref.Namespace = (&unstructured.Unstructured{Object: object}).GetNamespace()
 	}
-	if err := i.confine(ref); err != nil {
+	if err := i.confineRead(ref); err != nil {
 		return nil, err
 	}
 	return object, nil

@@ -82,7 +82,7 @@ func (a *attempt) audit(ctx context.Context, examination *audit.Audit) error {
 	if err != nil {
 		return err
 	}
-	part := examination.Part(a.spec.Name, audit.Access{Client: a.d.Client, Helm: a.d.helm})
+	part := examination.Part(a.spec.Name, audit.Access{Client: a.actor().client, Helm: a.actor().helm})
 	var targets []drift.Target
 	for _, p := range pieces {
 		if p.Release != nil {
