@@ -107,7 +107,7 @@ func (s *Share) addCauses(causes []string, p Policy, c Compilation, part pair) [
 	}
 	var found []string
 	if before.Stamp.Spec != p.Spec {
-		found = append(found, CauseSpec)
+		found = append(found, causeSpec)
 	}
 	for _, layer := range slices.Concat(slices.Sorted(maps.Keys(c.Layers)), slices.Sorted(maps.Keys(before.Stamp.Layers))) {
 		// Another spec may name other layers, and a feature that is held has read none.
@@ -118,7 +118,7 @@ func (s *Share) addCauses(causes []string, p Policy, c Compilation, part pair) [
 	}
 	found = append(found, unitCauses(before, part.wanted, before.Stamp.Spec == p.Spec)...)
 	if len(found) == 0 {
-		found = []string{CauseOther}
+		found = []string{causeOther}
 	}
 	for _, cause := range found {
 		if !slices.Contains(causes, cause) {
@@ -159,7 +159,7 @@ func unitCauses(before, after *assignment.Bundle, sameSpec bool) (causes []strin
 			causes = append(causes, u.Source.String())
 		}
 		if existed && u.Memo.Values != was.Memo.Values && slices.Equal(u.Memo.Reads, was.Memo.Reads) && slices.Equal(u.Memo.EventReads, was.Memo.EventReads) {
-			causes = append(causes, CauseData)
+			causes = append(causes, causeData)
 		}
 		for _, chart := range u.Charts {
 			if at := slices.IndexFunc(was.Charts, func(c assignment.Chart) bool { return c.Release == chart.Release }); at >= 0 && was.Charts[at].Archive.Digest != chart.Archive.Digest {

@@ -73,6 +73,9 @@ func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Ver
 	if m == nil {
 		m = &member{}
 		g.members[id] = m
+		if !g.warm {
+			g.history.recover(s.Revision, now)
+		}
 		if s.Weight == 0 {
 			m.leave.born = p.Generation
 		}
@@ -84,6 +87,8 @@ func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Ver
 	m.Change, m.woken = c, false
 	if g.liftIfChanged(id, m); g.rejected == nil {
 		g.number(p, m, abandoned, now)
+	} else if m.seen == "" {
+		m.seen = m.Inputs
 	}
 	if g.warm {
 		g.guard.releaseIfSmall(p, m)
@@ -134,7 +139,6 @@ func (g *Gate) stand(m *member, s Standing, now time.Time) {
 	if s.Unhealthy && m.unhealthySince.IsZero() {
 		m.unhealthySince = now
 	}
-	g.history.latest = max(g.history.latest, s.Revision)
 	g.guard.weight += s.Weight - m.Weight
 	g.changed = g.changed || s != m.Standing
 	m.Standing = s

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -18,14 +19,15 @@ const (
 
 // Causes that name no object.
 const (
-	// CauseSpec is an edit of the owner itself.
-	CauseSpec = "spec"
-	// CauseCreated is that of an owner's first revision.
-	CauseCreated = "first deployment"
-	// CauseData is a change of what a template read.
-	CauseData = "cluster metadata, template resources or event data"
-	// CauseOther is one that the bundles do not show, such as an annotation or a script that reads the clock.
-	CauseOther = "another input"
+	// causeSpec is an edit of the owner itself.
+	causeSpec = "spec"
+	// causeCreated is that of an owner's first revision.
+	causeCreated = "first deployment"
+	// causeData is a change of what a template read.
+	causeData = "cluster metadata, template resources or event data"
+	// causeOther is one that the bundles do not show, such as an annotation or a script that reads the clock.
+	causeOther = "another input"
+	causeLost  = "not recorded"
 )
 
 // history numbers the changes. One cause reaches the members one by one, and is one revision.
@@ -33,6 +35,8 @@ type history struct {
 	entries []*entry
 	// latest is the highest number in use, which a stamp may know and a lost status not.
 	latest int64
+	// stored is the highest that the status had at the start.
+	stored int64
 	// generation is the owner's at the last revision.
 	generation int64
 }
@@ -41,6 +45,8 @@ type entry struct {
 	libv1.Revision
 	// grown is when the last member joined. It is zero after a restart.
 	grown time.Time
+	// spreading is true until every cluster has been compiled with its cause.
+	spreading bool
 	// overtaken is true if a member moved on before it was healthy.
 	overtaken bool
 }
@@ -50,6 +56,7 @@ func newHistory(stored []libv1.Revision, generation int64) history {
 	for _, revision := range stored {
 		h.entries, h.latest = append(h.entries, &entry{Revision: revision}), max(h.latest, revision.Number)
 	}
+	h.stored = h.latest
 	return h
 }
 
@@ -68,12 +75,28 @@ func (h *history) open(p Policy, now time.Time) *entry {
 	return e
 }
 
+// recover makes an entry for a revision that clusters got just before the hub stopped, and its status did not.
+func (h *history) recover(number int64, now time.Time) {
+	if number <= h.stored || h.entry(number) != nil {
+		return
+	}
+	e := &entry{Revision: libv1.Revision{Number: number, Phase: libv1.RolloutProgressing, StartedAt: inSeconds(now), Causes: []string{causeLost}}}
+	h.entries, h.latest = append(h.entries, e), max(h.latest, number)
+	slices.SortFunc(h.entries, func(a, b *entry) int { return cmp.Compare(a.Number, b.Number) })
+	h.entries = h.entries[max(0, len(h.entries)-maxHistory):]
+}
+
 // inSeconds is a time as it comes back from the API server.
 func inSeconds(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
 
 func (e *entry) add(m *member, causes []string, now time.Time) {
-	e.Phase, e.FinishedAt, e.grown, m.wanted = libv1.RolloutProgressing, nil, now, e.Number
-	e.Clusters++
+	if m.wanted != e.Number {
+		e.Clusters++
+	}
+	e.Phase, e.FinishedAt, m.wanted = libv1.RolloutProgressing, nil, e.Number
+	if len(causes) > 0 {
+		e.grown, e.spreading = now, true
+	}
 	for _, cause := range causes {
 		if len(e.Causes) < maxCauses && !slices.Contains(e.Causes, cause) {
 			e.Causes = append(e.Causes, cause)
@@ -87,9 +110,10 @@ func (e *entry) rejected() bool {
 
 func (e *entry) running() bool { return e != nil && e.Phase == libv1.RolloutProgressing }
 
-// names reports whether the entry has one of the causes, or more than it can list.
+// names reports whether the entry has one of the causes, or may have.
 func (e *entry) names(causes []string) bool {
-	return len(e.Causes) == maxCauses || slices.ContainsFunc(causes, func(cause string) bool { return slices.Contains(e.Causes, cause) })
+	return len(e.Causes) == maxCauses || slices.Contains(e.Causes, causeLost) ||
+		slices.ContainsFunc(causes, func(cause string) bool { return slices.Contains(e.Causes, cause) })
 }
 
 // number finds the revision of a member's compilation.
@@ -110,11 +134,11 @@ func (g *Gate) number(p Policy, m *member, abandoned bool, now time.Time) {
 		m.seen = m.Inputs
 		g.numberAddition(p, m, now)
 	default:
-		if m.wanted != m.Revision || !m.Proven {
-			h.overtake(m.wanted)
-		}
+		earlier := m.wanted
 		m.seen = m.Inputs
-		g.numberChange(p, m, now)
+		if g.numberChange(p, m, now); m.wanted != earlier && (earlier != m.Revision || !m.Proven) {
+			h.overtake(earlier)
+		}
 	}
 }
 
@@ -129,11 +153,11 @@ func (g *Gate) numberAddition(p Policy, m *member, now time.Time) {
 	h := &g.history
 	switch last := h.entry(h.latest); {
 	case h.latest == 0:
-		h.open(p, now).add(m, []string{CauseCreated}, now)
+		h.open(p, now).add(m, []string{causeCreated}, now)
 	case p.Generation > h.generation && !m.Preview:
-		h.open(p, now).add(m, []string{CauseSpec}, now)
+		h.open(p, now).add(m, []string{causeSpec}, now)
 	case last.running() && m.wanted != last.Number && m.Weight == 0:
-		last.add(m, nil, last.grown)
+		last.add(m, nil, now)
 	default:
 		if m.wanted = max(m.wanted, m.Revision); m.wanted == 0 || m.Weight == 0 {
 			m.wanted = h.latest
@@ -142,13 +166,26 @@ func (g *Gate) numberAddition(p Policy, m *member, now time.Time) {
 }
 
 func (g *Gate) numberChange(p Policy, m *member, now time.Time) {
-	h := &g.history
-	last := h.entry(h.latest)
-	if last == nil || last.rejected() || m.wanted == last.Number || m.Revision == last.Number ||
-		(now.Sub(last.grown) > burst && (!last.running() || !last.names(m.Causes))) {
-		last = h.open(p, now)
+	last := g.history.entry(g.history.latest)
+	if !last.takes(p, m, now) {
+		last = g.history.open(p, now)
 	}
 	last.add(m, m.Causes, now)
+}
+
+// takes reports whether a member's change is part of this revision. Two edits
+// that overlap make one, because some clusters are compiled only after both.
+func (e *entry) takes(p Policy, m *member, now time.Time) bool {
+	switch {
+	case e == nil || e.rejected() || e.Number == p.Undo:
+		return false
+	case m.Revision == e.Number && !m.CanReturn && m.Proven:
+		// What it has is to become its fallback.
+		return false
+	case m.wanted == e.Number || m.Revision == e.Number:
+		return e.spreading
+	}
+	return e.spreading || now.Sub(e.grown) <= burst || (e.running() && e.names(m.Causes))
 }
 
 // numberAfterRestart tells a change that was waiting already from one that was made while the hub was down.
@@ -198,13 +235,13 @@ func (g *Gate) finishRevisions(at Moment) (again time.Time) {
 		returning = returning || g.returning(m)
 	}
 	for _, e := range g.history.entries {
-		switch {
+		switch e.spreading = e.spreading && at.Compiled.Before(e.grown); {
+		case e.spreading && !e.rejected():
+			again = at.Now.Add(recheck)
+			continue
 		case e.Phase == libv1.RolloutRollingBack && (!returning || g.rejected == nil || g.rejected.Revision != e.Number):
 			e.Phase = libv1.RolloutRolledBack
 		case !e.running() || reachable[e.Number] || (unfinished[e.Number] && !proven[e.Number]):
-			continue
-		case at.Compiled.Before(e.grown):
-			again = at.Now.Add(recheck)
 			continue
 		case e.overtaken:
 			e.Phase = libv1.RolloutSuperseded

@@ -92,6 +92,8 @@ func (g *Gate) replaceWitness() {
 	for _, id := range slices.SortedFunc(maps.Keys(g.members), ID.compare) {
 		if m := g.members[id]; m.Weight > 0 && (g.reached(m) || (m.Pending && len(m.Causes) > 0)) {
 			g.rejected.call(id)
+			g.rejected.Inputs = m.seen
+			g.liftIfChanged(id, m)
 			return
 		}
 	}
