@@ -62,6 +62,9 @@ func NewOwner(object metav1.Object) *Owner {
 	case *libv1.EventTrigger:
 		o.Ref.Kind = libv1.EventTriggerKind
 		o.reviewTrigger(&typed.Spec)
+	case *libv1.RoleRequest:
+		o.Ref.Kind = libv1.RoleRequestKind
+		o.reviewRoleRequest(&typed.Spec)
 	default:
 		panic(fmt.Sprintf("%T owns no bundles", object))
 	}

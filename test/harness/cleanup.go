@@ -26,7 +26,7 @@ func (w *World) Abandon() { w.abandoned = true }
 // own notes a hub object that would keep the hub at work after the test.
 func (w *World) own(kind, namespace, name string) {
 	ref := kind + "/" + namespace + "/" + name
-	active := slices.Contains([]string{"ClusterProfile", "Profile", "EventTrigger", "EventSource", "SveltosCluster"}, kind)
+	active := slices.Contains([]string{"ClusterProfile", "Profile", "EventTrigger", "EventSource", "RoleRequest", "SveltosCluster"}, kind)
 	if active && !slices.Contains(w.owned, ref) && (types.NamespacedName{Namespace: namespace, Name: name}) != names.Management() {
 		w.owned = append(w.owned, ref)
 	}
@@ -70,7 +70,7 @@ func (w *World) cleanUp() {
 
 // approveDeletion gets a profile or trigger past the withdrawal guard.
 func (w *World) approveDeletion(ref string) {
-	if kind, _, _ := strings.Cut(ref, "/"); kind == "SveltosCluster" || kind == "EventSource" {
+	if kind, _, _ := strings.Cut(ref, "/"); !slices.Contains([]string{"ClusterProfile", "Profile", "EventTrigger"}, kind) {
 		return
 	}
 	if object, err := w.Hub.Find(ref); err == nil {

@@ -46,7 +46,7 @@ func (b *Board) reconcile(ctx context.Context, ref assignment.Ref) error {
 	if entry.Owner.Deleting() && sum.bundles == 0 {
 		return b.release(ctx, entry)
 	}
-	if ref.Kind != libv1.EventTriggerKind {
+	if summarized(ref) {
 		b.Summaries.Set(entry.Object, sum.pairs())
 	}
 	var again time.Time
@@ -60,8 +60,13 @@ func (b *Board) reconcile(ctx context.Context, ref assignment.Ref) error {
 	return nil
 }
 
+// summarized is true of the kinds that have ClusterSummaries.
+func summarized(ref assignment.Ref) bool {
+	return ref.Kind == configv1.ClusterProfileKind || ref.Kind == configv1.ProfileKind
+}
+
 func (b *Board) release(ctx context.Context, entry catalog.Entry) error {
-	if entry.Owner.Ref.Kind != libv1.EventTriggerKind {
+	if summarized(entry.Owner.Ref) {
 		if err := b.Summaries.Delete(ctx, entry.Object); err != nil {
 			return err
 		}
@@ -79,6 +84,8 @@ func (b *Board) writeStatus(ctx context.Context, entry catalog.Entry, sum *sum) 
 		status = sum.describeProfile(&typed.Status)
 	case *libv1.EventTrigger:
 		status = sum.describeTrigger(&typed.Status, typed.Spec.DestinationClusterSelector != nil)
+	case *libv1.RoleRequest:
+		status = &typed.Status.RolloutStatus
 	default:
 		return fmt.Errorf("%T has no status", updated)
 	}
