@@ -23,6 +23,9 @@ type function struct {
 	mutates bool
 	// discreet functions return errors that quote no data.
 	discreet bool
+	// volatile functions read the clock or draw by chance. skew, if set, moves a result for a Probe.
+	volatile bool
+	skew     func(result any) any
 }
 
 func (f *function) boundTo(r *renderer) reflect.Value {
@@ -71,6 +74,9 @@ func (r *renderer) call(f *function, impl reflect.Value, in []reflect.Value) ([]
 		defer r.excuse(time.Now())
 	}
 	out, err := f.invoke(impl, in)
+	if f.volatile && err == nil {
+		r.probe(f, out)
+	}
 	switch {
 	case err != nil || f.selects:
 		return out, err

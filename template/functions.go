@@ -47,6 +47,7 @@ func newFunctionTable(kind contextKind) functionTable {
 	t.boundCrypto()
 	t.boundGrowth()
 	t.boundRegexps()
+	t.markVolatile()
 	return t
 }
 

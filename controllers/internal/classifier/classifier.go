@@ -20,6 +20,7 @@ import (
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
 	"github.com/pennant-fleet/pennant/controllers/internal/survey"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/classify"
 )
 
 const (
@@ -45,16 +46,16 @@ type Controller struct {
 	mu      sync.Mutex
 	objects map[string]*libv1.Classifier
 	// rules is oldest first. It is replaced, never changed.
-	rules   []*rule
+	rules   []*classify.Rule
 	members map[assignment.Cluster]*member
 }
 
 // member is what is kept for one cluster.
 type member struct {
 	// Controller.mu guards these. asked is the rules that the next replies are to.
-	asked    []*rule
+	asked    []*classify.Rule
 	cluster  *libv1.SveltosCluster
-	verdicts []judged
+	verdicts []classify.Judged
 	outcomes map[string]outcome
 
 	// Only for the worker that labels the cluster.
@@ -87,10 +88,10 @@ func (c *Controller) Start(ctx context.Context) error {
 
 func (c *Controller) classifierChanged(before, after *libv1.Classifier) {
 	name := cmp.Or(after, before).Name
-	revised := before == nil || after == nil || revisionOf(before) != revisionOf(after)
-	var compiled *rule
+	revised := before == nil || after == nil || classify.RevisionOf(before) != classify.RevisionOf(after)
+	var compiled *classify.Rule
 	if revised && after != nil {
-		compiled = compileRule(after)
+		compiled = classify.Compile(after)
 	}
 
 	c.mu.Lock()
@@ -98,11 +99,11 @@ func (c *Controller) classifierChanged(before, after *libv1.Classifier) {
 		c.objects[name] = after
 	}
 	if revised {
-		c.rules = slices.DeleteFunc(slices.Clone(c.rules), func(r *rule) bool { return r.name == name })
+		c.rules = slices.DeleteFunc(slices.Clone(c.rules), func(r *classify.Rule) bool { return r.Name == name })
 		if compiled != nil {
 			c.rules = append(c.rules, compiled)
 		}
-		slices.SortFunc(c.rules, func(a, b *rule) int { return cmp.Or(a.created.Compare(b.created), cmp.Compare(a.name, b.name)) })
+		slices.SortFunc(c.rules, classify.Precedence)
 	}
 	c.mu.Unlock()
 
@@ -127,8 +128,8 @@ func (c *Controller) Ask(cluster *libv1.SveltosCluster, questions assignment.Que
 	c.mu.Unlock()
 
 	for _, r := range rules {
-		if r.question != nil && r.invalid == nil && !r.deleting {
-			questions[r.questionName()] = *r.question
+		if r.Question != nil && r.Invalid == nil && !r.Deleting {
+			questions[r.QuestionName()] = *r.Question
 		}
 	}
 }
@@ -149,9 +150,9 @@ func (c *Controller) Hear(facts survey.Facts) {
 		return
 	}
 
-	verdicts := make([]judged, len(m.asked))
+	verdicts := make([]classify.Judged, len(m.asked))
 	for i, r := range m.asked {
-		verdicts[i] = judged{r, r.judge(facts.Cluster, facts.Replies)}
+		verdicts[i] = classify.Judged{Rule: r, Verdict: r.Judge(facts.Cluster, classify.Reply(facts.Replies[r.QuestionName()]))}
 	}
 	changed := m.cluster == nil || m.cluster.ResourceVersion != facts.Cluster.ResourceVersion || !slices.Equal(m.verdicts, verdicts)
 	if m.cluster, m.verdicts = facts.Cluster, verdicts; changed {

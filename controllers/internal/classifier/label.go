@@ -13,6 +13,7 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/classify"
 )
 
 // handoverWait is how long a label outlasts its owner's match if another
@@ -22,7 +23,7 @@ const handoverWait = 3 * time.Second
 
 // outcome is what became of one rule on one cluster.
 type outcome struct {
-	rule *rule
+	rule *classify.Rule
 	// holding is true while the cluster may have a label of the rule's Classifier.
 	matching, pending, holding bool
 	conflict, failure          string
@@ -49,17 +50,17 @@ func (c *Controller) label(ctx context.Context, id assignment.Cluster) error {
 		return client.IgnoreNotFound(err)
 	}
 
-	outcomes, before := make(map[string]outcome, len(verdicts)), claimsOf(&cluster.ObjectMeta)
+	outcomes, before := make(map[string]outcome, len(verdicts)), classify.ClaimsOf(&cluster.ObjectMeta)
 	for _, r := range verdicts {
 		o := outcome{
-			rule: r.rule, matching: r.state == matching, holding: p.claims.heldBy(r.name),
-			pending:  r.state == undecided && r.failure == "" && cluster.Status.Ready,
-			conflict: assignment.Brief(strings.Join(p.conflicts[r.name], "; ")), failure: r.failure,
+			rule: r.Rule, matching: r.State == classify.Matching, holding: p.Claims.HeldBy(r.Name),
+			pending:  r.State == classify.Undecided && r.Failure == "" && cluster.Status.Ready,
+			conflict: assignment.Brief(strings.Join(p.Conflicts[r.Name], "; ")), failure: r.Failure,
 		}
-		if err != nil && (o.holding || before.heldBy(r.name)) {
+		if err != nil && (o.holding || before.HeldBy(r.Name)) {
 			o.holding, o.failure = true, assignment.Brief(err.Error())
 		}
-		outcomes[r.name] = o
+		outcomes[r.Name] = o
 	}
 	c.record(m, outcomes)
 	return err
@@ -85,10 +86,10 @@ func (c *Controller) latest(ctx context.Context, m *member, heard *libv1.Sveltos
 	return m.written, nil
 }
 
-func (c *Controller) plan(id assignment.Cluster, m *member, cluster *libv1.SveltosCluster, verdicts []judged) plan {
+func (c *Controller) plan(id assignment.Cluster, m *member, cluster *libv1.SveltosCluster, verdicts []classify.Judged) classify.Plan {
 	now, earlier := time.Now(), m.leaving
 	m.leaving = map[string]time.Time{}
-	return planLabels(&cluster.ObjectMeta, verdicts, func(key string) bool {
+	return classify.PlanLabels(&cluster.ObjectMeta, verdicts, func(key string) bool {
 		due, waiting := earlier[key]
 		if !waiting {
 			due = now.Add(handoverWait)
@@ -101,9 +102,9 @@ func (c *Controller) plan(id assignment.Cluster, m *member, cluster *libv1.Svelt
 }
 
 // write changes only the version of the cluster that was planned for.
-func (c *Controller) write(ctx context.Context, m *member, cluster *libv1.SveltosCluster, p plan) error {
+func (c *Controller) write(ctx context.Context, m *member, cluster *libv1.SveltosCluster, p classify.Plan) error {
 	metadata := cluster.ObjectMeta
-	if changed, err := p.applyTo(&metadata); !changed {
+	if changed, err := p.ApplyTo(&metadata); !changed {
 		return err
 	}
 	next := cluster.DeepCopy()

@@ -16,6 +16,7 @@ import (
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/classify"
 )
 
 const (
@@ -74,14 +75,14 @@ func (c *Controller) describe(ctx context.Context, name string) error {
 	switch {
 	case stored == nil:
 		return nil
-	case !r.deleting && !r.finalized:
+	case !r.Deleting && !r.Finalized:
 		return catalog.SetFinalizer(ctx, c.Client, stored, true)
 	case !warm:
 		c.toDescribe.AddAfter(name, statusGap)
 		return nil
 	case sum.behind > 0:
 		return nil
-	case r.deleting && sum.holding.count == 0:
+	case r.Deleting && sum.holding.count == 0:
 		return catalog.SetFinalizer(ctx, c.Client, stored, false)
 	}
 
@@ -93,10 +94,10 @@ func (c *Controller) describe(ctx context.Context, name string) error {
 	return client.IgnoreNotFound(c.Client.Status().Update(ctx, updated))
 }
 
-func (c *Controller) sumUp(name string) (*libv1.Classifier, *rule, *tally) {
+func (c *Controller) sumUp(name string) (*libv1.Classifier, *classify.Rule, *tally) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	at := slices.IndexFunc(c.rules, func(r *rule) bool { return r.name == name })
+	at := slices.IndexFunc(c.rules, func(r *classify.Rule) bool { return r.Name == name })
 	if at < 0 {
 		return nil, nil, nil
 	}
@@ -115,15 +116,15 @@ func (t *tally) add(id assignment.Cluster, o outcome) {
 	if o.matching {
 		t.matching++
 	}
-	t.pending.addIf(o.pending && o.rule.invalid == nil, id, "")
+	t.pending.addIf(o.pending && o.rule.Invalid == nil, id, "")
 	t.holding.addIf(o.holding, id, o.failure)
 	t.conflicts.addIf(o.conflict != "", id, o.conflict)
 	t.failure.addIf(o.failure != "", id, o.failure)
 }
 
-func (t *tally) describe(status *libv1.ClassifierStatus, r *rule) {
+func (t *tally) describe(status *libv1.ClassifierStatus, r *classify.Rule) {
 	*status = libv1.ClassifierStatus{
-		ObservedGeneration: r.generation, Conditions: status.Conditions,
+		ObservedGeneration: r.Generation, Conditions: status.Conditions,
 		MatchingClusterCount: t.matching, PendingClusterCount: t.pending.count,
 		ConflictCount: t.conflicts.count, Conflicts: t.conflicts.first,
 		FailureCount: t.failure.count, Failures: t.failure.first,
@@ -131,7 +132,7 @@ func (t *tally) describe(status *libv1.ClassifierStatus, r *rule) {
 	holds, reason, message := t.condition(r)
 	for _, kind := range []string{pennantv1.ReadyCondition, pennantv1.ReconcilingCondition, pennantv1.StalledCondition} {
 		condition := metav1.Condition{
-			Type: kind, Status: metav1.ConditionTrue, Reason: reason, Message: assignment.Brief(message), ObservedGeneration: r.generation,
+			Type: kind, Status: metav1.ConditionTrue, Reason: reason, Message: assignment.Brief(message), ObservedGeneration: r.Generation,
 		}
 		if kind != holds {
 			condition.Status = metav1.ConditionFalse
@@ -145,12 +146,12 @@ func (t *tally) describe(status *libv1.ClassifierStatus, r *rule) {
 }
 
 // condition returns the one of Ready, Reconciling and Stalled that holds.
-func (t *tally) condition(r *rule) (kind, reason, message string) {
+func (t *tally) condition(r *classify.Rule) (kind, reason, message string) {
 	switch {
-	case r.deleting:
+	case r.Deleting:
 		return pennantv1.ReconcilingCondition, pennantv1.DeletingReason, t.holding.say("its labels are still on %s")
-	case r.invalid != nil:
-		return pennantv1.StalledCondition, pennantv1.InvalidSpecReason, r.invalid.Error()
+	case r.Invalid != nil:
+		return pennantv1.StalledCondition, pennantv1.InvalidSpecReason, r.Invalid.Error()
 	case t.failure.count > 0:
 		return pennantv1.ReconcilingCondition, pennantv1.FailedReason, t.failure.say("failed on %s")
 	case t.conflicts.count > 0:

@@ -1,4 +1,4 @@
-package classifier
+package classify
 
 import (
 	"fmt"
@@ -8,20 +8,19 @@ import (
 	"sigs.k8s.io/yaml"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
-	"github.com/pennant-fleet/pennant/controllers/internal/survey"
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
-func ruleOf(t *testing.T, spec string) *rule {
+func ruleOf(t *testing.T, spec string) *Rule {
 	t.Helper()
 	var c libv1.Classifier
 	c.Finalizers = []string{names.Finalizer}
 	if err := yaml.UnmarshalStrict([]byte("{"+spec+"}"), &c.Spec); err != nil {
 		t.Fatal(err)
 	}
-	return compileRule(&c)
+	return Compile(&c)
 }
 
 func atVersion(version string) *libv1.SveltosCluster {
@@ -35,7 +34,7 @@ func TestVersionsCompareByTheirNumbersAlone(t *testing.T) {
 		for _, bound := range []string{"1.30.0", "v1.30", "v1.30.0-gke.5"} {
 			r, got := ruleOf(t, fmt.Sprintf("kubernetesVersionConstraints: [{comparison: %s, version: %q}]", comparison, bound)), ""
 			for _, version := range []string{"v1.9.11", "v1.30.0-eks-1", "v1.30.0+k3s1", "v1.30.2"} {
-				got += map[verdictState]string{matching: "+", notMatching: "-"}[r.judge(atVersion(version), nil).state]
+				got += map[VerdictState]string{Matching: "+", NotMatching: "-"}[r.Judge(atVersion(version), Reply{}).State]
 			}
 			if got != want {
 				t.Errorf("%s %s: got %s, want %s", comparison, bound, got, want)
@@ -46,22 +45,22 @@ func TestVersionsCompareByTheirNumbersAlone(t *testing.T) {
 
 func TestBothConstraintsMustHoldAndEitherCanSayNo(t *testing.T) {
 	r := ruleOf(t, "kubernetesVersionConstraints: [{comparison: LessThan, version: 1.30.0}], deployedResourceConstraint: {}")
-	yes, no := survey.Reply{Answer: &eventframework.Answer{Holds: true}}, survey.Reply{Answer: &eventframework.Answer{}}
+	yes, no := Reply{Answer: &eventframework.Answer{Holds: true}}, Reply{Answer: &eventframework.Answer{}}
 	for _, tc := range []struct {
 		version string
-		reply   survey.Reply
-		want    verdict
+		reply   Reply
+		want    Verdict
 	}{
-		{"v1.29.0", yes, verdict{state: matching}},
-		{"v1.29.0", no, verdict{state: notMatching}},
-		{"v1.29.0", survey.Reply{}, verdict{}},
-		{"v1.29.0", survey.Reply{Answer: no.Answer, Error: "lost"}, verdict{failure: "lost"}},
-		{"v1.31.0", survey.Reply{Error: "lost"}, verdict{state: notMatching}},
-		{"", yes, verdict{}},
-		{"", no, verdict{state: notMatching}},
-		{"next", yes, verdict{failure: `status.version: "next" is not a version such as 1.30.2`}},
+		{"v1.29.0", yes, Verdict{State: Matching}},
+		{"v1.29.0", no, Verdict{State: NotMatching}},
+		{"v1.29.0", Reply{}, Verdict{}},
+		{"v1.29.0", Reply{Answer: no.Answer, Error: "lost"}, Verdict{Failure: "lost"}},
+		{"v1.31.0", Reply{Error: "lost"}, Verdict{State: NotMatching}},
+		{"", yes, Verdict{}},
+		{"", no, Verdict{State: NotMatching}},
+		{"next", yes, Verdict{Failure: `status.version: "next" is not a version such as 1.30.2`}},
 	} {
-		if got := r.judge(atVersion(tc.version), map[string]survey.Reply{r.questionName(): tc.reply}); got != tc.want {
+		if got := r.Judge(atVersion(tc.version), tc.reply); got != tc.want {
 			t.Errorf("version %q, reply %+v: got %+v, want %+v", tc.version, tc.reply, got, tc.want)
 		}
 	}
@@ -77,8 +76,8 @@ func TestFaultySpecIsNamedAndDecidesNothing(t *testing.T) {
 		`deployedResourceConstraint: {aggregatedClassification: "\nreturn )"}`: "spec.deployedResourceConstraint.aggregatedClassification: line 2, column",
 	} {
 		r := ruleOf(t, spec)
-		if r.invalid == nil || !strings.Contains(r.invalid.Error(), want) || r.judge(atVersion("v1.30.0"), nil).state != undecided {
-			t.Errorf("%s: got %v, want no verdict and an error with %q", spec, r.invalid, want)
+		if r.Invalid == nil || !strings.Contains(r.Invalid.Error(), want) || r.Judge(atVersion("v1.30.0"), Reply{}).State != Undecided {
+			t.Errorf("%s: got %v, want no verdict and an error with %q", spec, r.Invalid, want)
 		}
 	}
 }
@@ -86,7 +85,7 @@ func TestFaultySpecIsNamedAndDecidesNothing(t *testing.T) {
 func TestStatusOfALargeFleetListsItsFirstClusters(t *testing.T) {
 	r, sum := ruleOf(t, ""), &tally{}
 	for i := range 15_000 {
-		sum.add(assignment.Cluster(fmt.Sprintf("fleet/c%05d", i*7%15_000)), outcome{rule: r, matching: true, conflict: "taken"})
+		sum.add(assignment.Cluster(fmt.Sprintf("fleet/c%05d", i*7%15_000)), outcome{Rule: r, Matching: true, conflict: "taken"})
 	}
 	var status libv1.ClassifierStatus
 	sum.describe(&status, r)

@@ -1,4 +1,5 @@
-package classifier
+// Package classify decides which labels Classifiers give a cluster. It reads no cluster.
+package classify
 
 import (
 	"cmp"
@@ -13,8 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
-	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
-	"github.com/pennant-fleet/pennant/controllers/internal/survey"
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
@@ -23,22 +22,22 @@ import (
 // versionPattern leaves out a vendor's suffix, which semantic versioning would take for a pre-release.
 var versionPattern = regexp.MustCompile(`^v?(\d+\.\d+(?:\.\d+)?)(?:[-+].*)?$`)
 
-// rule is one revision of a Classifier, compiled. It is never changed.
-type rule struct {
-	revision
-	name     string
-	created  time.Time
+// Rule is one revision of a Classifier, compiled. It is never changed.
+type Rule struct {
+	Revision
+	Name     string
+	Created  time.Time
 	labels   map[string]string
 	versions []versionConstraint
-	question *eventframework.Question
-	invalid  error
+	Question *eventframework.Question
+	Invalid  error
 }
 
-// revision changes whenever the clusters have to be judged again.
-type revision struct {
+// Revision changes whenever the clusters have to be judged again.
+type Revision struct {
 	uid                 types.UID
-	generation          int64
-	finalized, deleting bool
+	Generation          int64
+	Finalized, Deleting bool
 }
 
 type versionConstraint struct {
@@ -46,28 +45,32 @@ type versionConstraint struct {
 	version    *version.Version
 }
 
-// verdict says whether a cluster meets a rule's constraints.
-type verdict struct {
-	state verdictState
-	// failure is why an undecided verdict is so, unless an answer is merely on its way.
-	failure string
+// Verdict says whether a cluster meets a rule's constraints.
+type Verdict struct {
+	State VerdictState
+	// Failure is why an undecided verdict is so, unless an answer is merely on its way.
+	Failure string
 }
 
-type verdictState int
+// VerdictState is the kind of a Verdict.
+type VerdictState int
 
+// The states of a Verdict.
 const (
-	undecided verdictState = iota
-	matching
-	notMatching
+	Undecided VerdictState = iota
+	Matching
+	NotMatching
 )
 
-func revisionOf(c *libv1.Classifier) revision {
-	return revision{uid: c.UID, generation: c.Generation, finalized: catalog.Finalized(c), deleting: c.DeletionTimestamp != nil}
+// RevisionOf returns the revision of a Classifier as it is.
+func RevisionOf(c *libv1.Classifier) Revision {
+	return Revision{uid: c.UID, Generation: c.Generation, Finalized: slices.Contains(c.Finalizers, names.Finalizer), Deleting: c.DeletionTimestamp != nil}
 }
 
-func compileRule(c *libv1.Classifier) *rule {
-	r := &rule{revision: revisionOf(c), name: c.Name, created: c.CreationTimestamp.Time, labels: map[string]string{}}
-	r.invalid = cmp.Or(
+// Compile checks a Classifier. What is wrong with it is in Invalid.
+func Compile(c *libv1.Classifier) *Rule {
+	r := &Rule{Revision: RevisionOf(c), Name: c.Name, Created: c.CreationTimestamp.Time, labels: map[string]string{}}
+	r.Invalid = cmp.Or(
 		r.compileLabels(c.Spec.ClassifierLabels),
 		r.compileVersions(c.Spec.KubernetesVersionConstraints),
 		r.compileQuestion(c.Spec.DeployedResourceConstraint),
@@ -75,7 +78,7 @@ func compileRule(c *libv1.Classifier) *rule {
 	return r
 }
 
-func (r *rule) compileLabels(labels []libv1.ClassifierLabel) (first error) {
+func (r *Rule) compileLabels(labels []libv1.ClassifierLabel) (first error) {
 	for i, label := range labels {
 		faults := slices.Concat(content.IsLabelKey(label.Key), content.IsLabelValue(label.Value))
 		if earlier, repeated := r.labels[label.Key]; repeated && earlier != label.Value {
@@ -92,7 +95,7 @@ func (r *rule) compileLabels(labels []libv1.ClassifierLabel) (first error) {
 	return first
 }
 
-func (r *rule) compileVersions(constraints []libv1.KubernetesVersionConstraint) error {
+func (r *Rule) compileVersions(constraints []libv1.KubernetesVersionConstraint) error {
 	for i, constraint := range constraints {
 		parsed, err := parseVersion(constraint.Version)
 		if err != nil {
@@ -103,15 +106,15 @@ func (r *rule) compileVersions(constraints []libv1.KubernetesVersionConstraint) 
 	return nil
 }
 
-func (r *rule) compileQuestion(constraint *libv1.DeployedResourceConstraint) error {
+func (r *Rule) compileQuestion(constraint *libv1.DeployedResourceConstraint) error {
 	if constraint == nil {
 		return nil
 	}
-	r.question = &eventframework.Question{
+	r.Question = &eventframework.Question{
 		Form: eventframework.Classification, Selectors: constraint.ResourceSelectors, Script: constraint.AggregatedClassification,
 	}
 	// Only agents run the scripts, so no sandbox is needed.
-	if _, err := eventframework.CompileQuestion(*r.question, nil); err != nil {
+	if _, err := eventframework.CompileQuestion(*r.Question, nil); err != nil {
 		return fmt.Errorf("spec.deployedResourceConstraint.%w", err)
 	}
 	return nil
@@ -126,55 +129,56 @@ func parseVersion(text string) (*version.Version, error) {
 	return nil, fmt.Errorf("%.64q is not a version such as 1.30.2", text)
 }
 
-func (r *rule) questionName() string { return "classifier/" + r.name }
+// QuestionName names the Question among those put to an agent.
+func (r *Rule) QuestionName() string { return "classifier/" + r.Name }
 
-// judge needs only one constraint to say no, whatever is known of the other.
-func (r *rule) judge(cluster *libv1.SveltosCluster, replies map[string]survey.Reply) verdict {
+// Judge needs only one constraint to say no, whatever is known of the other.
+func (r *Rule) Judge(cluster *libv1.SveltosCluster, reply Reply) Verdict {
 	switch {
-	case r.deleting:
-		return verdict{state: notMatching}
-	case r.invalid != nil, !r.finalized:
+	case r.Deleting:
+		return Verdict{State: NotMatching}
+	case r.Invalid != nil, !r.Finalized:
 		// Without its finalizer, a Classifier could go and leave its labels behind.
-		return verdict{}
+		return Verdict{}
 	}
-	byVersion, byObjects := r.judgeVersion(cluster.Status.Version), r.judgeObjects(replies[r.questionName()])
+	byVersion, byObjects := r.judgeVersion(cluster.Status.Version), r.judgeObjects(reply)
 	switch {
-	case byVersion.state == notMatching || byObjects.state == notMatching:
-		return verdict{state: notMatching}
-	case byVersion.state == matching && byObjects.state == matching:
-		return verdict{state: matching}
+	case byVersion.State == NotMatching || byObjects.State == NotMatching:
+		return Verdict{State: NotMatching}
+	case byVersion.State == Matching && byObjects.State == Matching:
+		return Verdict{State: Matching}
 	}
-	return verdict{failure: cmp.Or(byVersion.failure, byObjects.failure)}
+	return Verdict{Failure: cmp.Or(byVersion.Failure, byObjects.Failure)}
 }
 
-func (r *rule) judgeVersion(text string) verdict {
+func (r *Rule) judgeVersion(text string) Verdict {
 	if len(r.versions) == 0 {
-		return verdict{state: matching}
+		return Verdict{State: Matching}
 	} else if text == "" {
-		return verdict{}
+		return Verdict{}
 	}
 	actual, err := parseVersion(text)
 	if err != nil {
-		return verdict{failure: "status.version: " + err.Error()}
+		return Verdict{Failure: "status.version: " + err.Error()}
 	}
 	for _, constraint := range r.versions {
 		if !constraint.allows(actual) {
-			return verdict{state: notMatching}
+			return Verdict{State: NotMatching}
 		}
 	}
-	return verdict{state: matching}
+	return Verdict{State: Matching}
 }
 
-func (r *rule) judgeObjects(reply survey.Reply) verdict {
+func (r *Rule) judgeObjects(reply Reply) Verdict {
 	switch {
-	case r.question == nil:
-		return verdict{state: matching}
+	case r.Question == nil:
+		return Verdict{State: Matching}
 	case reply.Error != "" || reply.Answer == nil:
-		return verdict{failure: assignment.Brief(reply.Error)}
+		return Verdict{Failure: assignment.Brief(reply.Error)}
 	case reply.Answer.Holds:
-		return verdict{state: matching}
+		return Verdict{State: Matching}
 	}
-	return verdict{state: notMatching}
+	return Verdict{State: NotMatching}
 }
 
 func (c versionConstraint) allows(actual *version.Version) bool {
@@ -194,4 +198,15 @@ func (c versionConstraint) allows(actual *version.Version) bool {
 		return !greater
 	}
 	return false
+}
+
+// Reply has either an agent's Answer or the reason why there is none.
+type Reply struct {
+	Answer *eventframework.Answer
+	Error  string
+}
+
+// Precedence orders rules, the oldest first.
+func Precedence(a, b *Rule) int {
+	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
 }
