@@ -8,6 +8,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
@@ -50,7 +51,7 @@ func (c *Controller) label(ctx context.Context, id assignment.Cluster) error {
 		return client.IgnoreNotFound(err)
 	}
 
-	outcomes, before := make(map[string]outcome, len(verdicts)), classify.ClaimsOf(&cluster.ObjectMeta)
+	outcomes, before := make(map[string]outcome, len(verdicts)), claimsOf(&cluster.ObjectMeta)
 	for _, r := range verdicts {
 		o := outcome{
 			rule: r.Rule, matching: r.State == classify.Matching, holding: p.Claims.HeldBy(r.Name),
@@ -127,3 +128,5 @@ func (c *Controller) record(m *member, outcomes map[string]outcome) {
 	}
 	m.outcomes = outcomes
 }
+
+func claimsOf(cluster *metav1.ObjectMeta) classify.Claims { return classify.ClaimsOf(cluster) }
