@@ -17,6 +17,8 @@ func exampleRuns() map[string]func(*testing.T) {
 		"existing-flux":        func(t *testing.T) { stories.ExistingFlux(t, harness.New(t), stories.StandIn{}) },
 		"service-mesh":         func(t *testing.T) { stories.ServiceMesh(t, harness.New(t), stories.StandIn{}) },
 		"cluster-overrides":    func(t *testing.T) { stories.ClusterOverrides(t, harness.New(t)) },
+		"layered-values":       func(t *testing.T) { stories.LayeredValues(t, harness.New(t)) },
+		"vault-kubeconfig":     func(t *testing.T) { stories.VaultKubeconfig(t, harness.New(t)) },
 		"label-to-helmrelease": func(t *testing.T) { stories.LabelToHelmRelease(t, harness.New(t)) },
 	}
 }
