@@ -20,7 +20,7 @@ func (h *hub) setUpRegistration(ctx context.Context) error {
 	return registration.Setup(h.manager, registration.Options{
 		Namespace: h.Namespace, AllowKubeconfigExec: h.AllowKubeconfigExec, AddSurvey: h.delivery.AddSurvey,
 		RunAgent: func(ctx context.Context, cluster types.NamespacedName, config *rest.Config) error {
-			connection, err := kube.NewClient(config)
+			connection, err := kube.NewClient(h.agentConfig(cluster, config))
 			if err != nil {
 				return err
 			}

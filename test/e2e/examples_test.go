@@ -19,6 +19,7 @@ func exampleRuns() map[string]func(*testing.T) {
 		"cluster-overrides":    func(t *testing.T) { stories.ClusterOverrides(t, harness.New(t)) },
 		"layered-values":       func(t *testing.T) { stories.LayeredValues(t, harness.New(t)) },
 		"vault-kubeconfig":     func(t *testing.T) { stories.VaultKubeconfig(t, harness.New(t)) },
+		"install-with-flux":    func(t *testing.T) { w := harness.New(t); stories.InstallWithFlux(t, w, stories.BuiltinInstaller(t, w)) },
 		"label-to-helmrelease": func(t *testing.T) { stories.LabelToHelmRelease(t, harness.New(t)) },
 	}
 }
