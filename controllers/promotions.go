@@ -1,5 +1,18 @@
 package controllers
 
-import "context"
+import (
+	"context"
 
-func (h *hub) setUpPromotions(context.Context) error { return nil }
+	"github.com/pennant-fleet/pennant/controllers/internal/promotions"
+)
+
+func (h *hub) setUpPromotions(ctx context.Context) error {
+	controller, err := promotions.New(ctx, promotions.Config{
+		Namespace: h.Namespace, Client: h.live, Handlers: h.handlers, Inputs: h.delivery.Inputs(), Chunks: h.chunks, Warm: h.delivery.Warm,
+		Recorder: h.manager.GetEventRecorder("pennant-hub"), Log: h.Logger.WithName("promotions"),
+	})
+	if err != nil {
+		return err
+	}
+	return h.manager.Add(controller)
+}

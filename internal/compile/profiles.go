@@ -11,9 +11,9 @@ func (p *pass) compileProfiles(origin *cluster) {
 	profiles := p.request.Catalog.profiles
 	w := &wanted{pass: p, profiles: map[assignment.Ref]bool{}}
 	for _, profile := range profiles {
-		if profile.selects(origin) {
+		if stays, belongs := p.placeInStage(profile, origin); belongs {
 			w.add(profile.Ref)
-		} else if profile.Undecided != "" {
+		} else if stays || profile.Undecided != "" {
 			p.undecided[scope{owner: profile.Ref}] = true
 		}
 	}
@@ -32,7 +32,7 @@ func (p *pass) compileProfiles(origin *cluster) {
 		}
 		delete(p.undecided, scope{owner: profile.Ref})
 		if outcome, ok := p.enter(profile); ok {
-			p.newInstance(profile, outcome, nil, origin).compile()
+			p.compileProfile(profile, outcome, origin)
 		}
 	}
 }

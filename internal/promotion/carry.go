@@ -61,7 +61,7 @@ func remembered(p *configv1.ClusterPromotion, profiles map[string]*configv1.Clus
 		return known
 	}
 	for _, name := range slices.Sorted(maps.Keys(profiles)) {
-		if stage := LayoutOf(profiles[name]).stageOf(name); stage != "" {
+		if stage := LayoutOf(profiles[name]).StageOf(name); stage != "" {
 			known = append(known, configv1.StageStatus{Name: stage, Profile: name})
 		}
 	}

@@ -63,8 +63,8 @@ func (l Layout) Home(cluster labels.Set) string {
 	return ""
 }
 
-// stageOf returns the name of the stage that has the profile, or "".
-func (l Layout) stageOf(profile string) string {
+// StageOf returns the name of the stage that has the profile, or "".
+func (l Layout) StageOf(profile string) string {
 	if at := slices.IndexFunc(l.Stages, func(p Place) bool { return p.Profile == profile }); at >= 0 {
 		return l.Stages[at].Name
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -15,6 +17,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/paging"
+	"github.com/pennant-fleet/pennant/internal/revision"
 )
 
 const (
@@ -24,11 +27,11 @@ const (
 	keepMarked = time.Hour
 )
 
-// collector removes the chunks that no Assignment names. It reads only the cache.
+// collector removes the chunks that no Assignment and no promotion's revision names. It reads only the cache.
 type collector struct {
 	store *Store
 	log   logr.Logger
-	// references spares decoding the Assignments that have not changed since the last round.
+	// references spares decoding the documents that have not changed since the last round.
 	references map[version][]string
 }
 
@@ -92,13 +95,13 @@ func (c *collector) retire(ctx context.Context, chunk *corev1.Secret, now time.T
 	return c.store.writer.Patch(ctx, c.store.secret(chunk.Name), client.RawPatch(types.MergePatchType, patch))
 }
 
-// referenced returns the chunks that Assignments name. With an error, there may be more.
+// referenced returns the chunks that Assignments and revisions name. With an error, there may be more.
 func (c *collector) referenced(ctx context.Context, secrets []corev1.Secret) (sets.Set[string], error) {
 	all, current := sets.New[string](), map[version][]string{}
 	var failure error
 	for i := range secrets {
 		secret := &secrets[i]
-		if secret.Type != names.AssignmentSecret {
+		if secret.Type != names.AssignmentSecret && (secret.Type != revision.SecretType || names.ChunkNamespace(secret.Namespace) != c.store.namespace) {
 			continue
 		}
 		chunks, known := c.references[versionOf(secret)]
@@ -117,7 +120,16 @@ func (c *collector) referenced(ctx context.Context, secrets []corev1.Secret) (se
 }
 
 func (c *collector) chunksOf(ctx context.Context, secret *corev1.Secret) ([]string, error) {
-	opened, err := assignment.Format().Open(ctx, secret.Data, nil, c.store.Get)
+	if secret.Type == revision.SecretType {
+		return chunksIn(ctx, c.store, revision.Format(), secret, func(e *revision.Entry) iter.Seq[*assignment.Content] { return slices.Values(e.Contents()) })
+	}
+	return chunksIn(ctx, c.store, assignment.Format(), secret, (*assignment.Bundle).Contents)
+}
+
+func chunksIn[H, T any](
+	ctx context.Context, store *Store, format paging.Format[H, T], secret *corev1.Secret, contents func(*T) iter.Seq[*assignment.Content],
+) ([]string, error) {
+	opened, err := format.Open(ctx, secret.Data, nil, store.Get)
 	if err != nil {
 		return nil, err
 	}
@@ -128,8 +140,8 @@ func (c *collector) chunksOf(ctx context.Context, secret *corev1.Secret) ([]stri
 		}
 	}
 	add(opened.Entries().Pages())
-	for _, bundle := range opened.Entries().All() {
-		for content := range bundle.Contents() {
+	for _, entry := range opened.Entries().All() {
+		for content := range contents(entry) {
 			add(content.Chunks)
 		}
 	}

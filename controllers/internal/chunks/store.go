@@ -1,5 +1,5 @@
 // Package chunks stores large and shared content once for the whole fleet, in
-// immutable Secrets, and removes those that no Assignment names any more.
+// immutable Secrets, and removes those that nothing names any more.
 package chunks
 
 import (

@@ -14,6 +14,7 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/controllers/internal/chunks"
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
+	"github.com/pennant-fleet/pennant/controllers/internal/revisions"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/kube"
 	"github.com/pennant-fleet/pennant/internal/source"
@@ -38,6 +39,8 @@ type Inputs struct {
 	cache   cache.Cache
 	chunks  *chunks.Store
 	sources *source.Cache
+	// revisions is set by UseRevisions.
+	revisions *revisions.Store
 
 	readers  readers
 	clusters clusters
@@ -80,5 +83,6 @@ func (in *Inputs) tidy() {
 // Forget drops all that is kept for a cluster.
 func (in *Inputs) Forget(cluster assignment.Cluster) {
 	in.readers.keep(cluster, nil)
+	in.revisions.SetUses(cluster, nil)
 	in.agents.byCluster.Delete(cluster)
 }

@@ -3,6 +3,7 @@ package inputs
 import (
 	"time"
 
+	"github.com/pennant-fleet/pennant/controllers/internal/revisions"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/paging"
@@ -13,7 +14,10 @@ import (
 type View struct {
 	in     *Inputs
 	origin assignment.Cluster
-	read   map[key]bool
+	// read is nil for a View that belongs to no compilation.
+	read map[key]bool
+	// stages holds what the profiles of promotions have read.
+	stages []revisions.Use
 }
 
 var _ compile.Inputs = (*View)(nil)
@@ -25,10 +29,13 @@ func (in *Inputs) For(origin assignment.Cluster) *View {
 
 // Close makes what was read the only things whose change makes the cluster stale.
 // A compilation that reused part of the last one leaves it out.
-func (v *View) Close() { v.in.readers.keep(v.origin, v.read) }
+func (v *View) Close() {
+	v.in.readers.keep(v.origin, v.read)
+	v.in.revisions.SetUses(v.origin, v.stages)
+}
 
 func (v *View) note(k key) {
-	if !v.read[k] {
+	if v.read != nil && !v.read[k] {
 		v.read[k] = true
 		v.in.readers.note(v.origin, k)
 	}

@@ -1,0 +1,162 @@
+package promotion
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
+	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/rollout"
+)
+
+const (
+	maxHistory  = 10
+	maxWarnings = 10
+)
+
+// verdict is the Ready condition, and the kstatus condition that goes with it.
+type verdict struct {
+	ready, stalled  bool
+	reason, message string
+}
+
+func stalled(reason, message string) verdict {
+	return verdict{stalled: true, reason: reason, message: message}
+}
+
+func readyOf(profile *configv1.ClusterProfile) *metav1.Condition {
+	return cmp.Or(meta.FindStatusCondition(profile.Status.Conditions, pennantv1.ReadyCondition), &metav1.Condition{Reason: pennantv1.ProgressingReason})
+}
+
+// verdictOf repeats why a profile is not ready.
+func verdictOf(profile *configv1.ClusterProfile) verdict {
+	ready := readyOf(profile)
+	return verdict{stalled: meta.IsStatusConditionTrue(profile.Status.Conditions, pennantv1.StalledCondition), reason: ready.Reason, message: ready.Message}
+}
+
+func heldWithdrawal(profile *configv1.ClusterProfile) verdict {
+	held := profile.Status.Rollout.HeldWithdrawal
+	return stalled(pennantv1.ApprovalNeededReason,
+		fmt.Sprintf("a withdrawal from %d of %d clusters is held: run pennant approve clusterprofile/%s, or undo the change", held.Count, held.Of, profile.Name))
+}
+
+func (v verdict) write(status *configv1.ClusterPromotionStatus, p *configv1.ClusterPromotion) {
+	status.ObservedGeneration, status.ObservedAnnotations = p.Generation, rollout.AnnotationsDigest(p)
+	for _, c := range []struct {
+		kind  string
+		holds bool
+	}{{pennantv1.ReadyCondition, v.ready}, {pennantv1.ReconcilingCondition, !v.ready && !v.stalled}, {pennantv1.StalledCondition, v.stalled}} {
+		condition := metav1.Condition{Type: c.kind, Status: metav1.ConditionTrue, Reason: v.reason, Message: assignment.Brief(v.message), ObservedGeneration: p.Generation}
+		if !c.holds {
+			condition.Status = metav1.ConditionFalse
+		}
+		if c.holds || c.kind == pennantv1.ReadyCondition {
+			meta.SetStatusCondition(&status.Conditions, condition)
+		} else {
+			meta.RemoveStatusCondition(&status.Conditions, c.kind)
+		}
+	}
+}
+
+// Standstill returns the status of a promotion that takes no Step, for the given reason. It forgets nothing.
+func Standstill(p *configv1.ClusterPromotion, reason, message string) configv1.ClusterPromotionStatus {
+	status := *p.Status.DeepCopy()
+	verdict{stalled: reason == pennantv1.InvalidSpecReason, reason: reason, message: message}.write(&status, p)
+	return status
+}
+
+// Deleting returns the status of a promotion whose deletion waits for a profile.
+func Deleting(p *configv1.ClusterPromotion, profile *configv1.ClusterProfile) configv1.ClusterPromotionStatus {
+	if profile.Status.Rollout.HeldWithdrawal != nil {
+		return Standstill(p, pennantv1.ApprovalNeededReason, heldWithdrawal(profile).message)
+	}
+	return Standstill(p, pennantv1.DeletingReason, "withdrawing ClusterProfile "+profile.Name)
+}
+
+// conclude sums up the stages. retiring is how the profile of a removed stage stands, if there is one.
+func (m *machine) conclude(retiring *verdict) {
+	stages := m.Status.Stages
+	m.Status.Warnings = m.Status.Warnings[:min(len(m.Status.Warnings), maxWarnings)]
+	m.Status.CurrentStageName = ""
+	for _, stage := range stages {
+		if stage.Revision == m.Latest {
+			m.Status.CurrentStageName = stage.Name
+		}
+	}
+	at := slices.IndexFunc(stages, func(s configv1.StageStatus) bool { return s.Phase == configv1.StageHalted })
+	if at < 0 {
+		at = slices.IndexFunc(stages, func(s configv1.StageStatus) bool { return s.Phase != configv1.StageComplete || s.Revision != m.Latest })
+	}
+
+	v := verdict{ready: true, reason: pennantv1.SucceededReason, message: fmt.Sprintf("revision %d is complete in every stage", m.Latest)}
+	switch {
+	case at >= 0 && m.paused && stages[at].Revision < m.Latest && stages[at].Phase != configv1.StageHalted:
+		v = verdict{reason: pennantv1.PausedReason, message: fmt.Sprintf("paused: revision %d has yet to reach stage %s", m.Latest, stages[at].Name)}
+	case at >= 0 && stages[at].Phase == configv1.StageComplete:
+		v = verdict{reason: pennantv1.WaitingReason, message: fmt.Sprintf("revision %d has yet to reach stage %s", m.Latest, stages[at].Name)}
+	case at >= 0:
+		v = m.standings[at].verdict
+		v.message = fmt.Sprintf("stage %s, revision %d: %s", stages[at].Name, cmp.Or(stages[at].Revision, m.Latest), v.message)
+	case retiring != nil:
+		v = *retiring
+	}
+	v.write(&m.Status, m.promotion)
+}
+
+func (m *machine) recordHistory() {
+	history := m.Status.History
+	if len(history) == 0 || history[len(history)-1].Number != m.Latest {
+		history = append(history, libv1.Revision{Number: m.Latest, Phase: libv1.RolloutProgressing, StartedAt: metav1.NewTime(m.Now), Causes: m.Causes})
+	}
+	history = history[max(0, len(history)-maxHistory):]
+	for i := range history {
+		entry := &history[i]
+		entry.Phase, entry.Message = m.fate(entry)
+		switch entry.Phase {
+		case libv1.RolloutComplete, libv1.RolloutSuperseded, libv1.RolloutRolledBack:
+			entry.FinishedAt = cmp.Or(entry.FinishedAt, new(metav1.NewTime(m.Now)))
+		default:
+			entry.FinishedAt = nil
+		}
+	}
+	m.Status.History = history
+}
+
+// fate says where a revision stands, or how it ended. It counts the clusters that it has reached.
+func (m *machine) fate(entry *libv1.Revision) (libv1.RolloutPhase, string) {
+	phase, underWay, clusters := entry.Phase, entry.Number == m.Latest, 0
+	for i, stage := range m.Status.Stages {
+		if stage.Revision != entry.Number {
+			continue
+		}
+		clusters += m.members[i].count
+		entry.Clusters = max(entry.Clusters, int32(clusters))
+		switch {
+		case m.standings[i].reason == pennantv1.RolledBackReason && m.Profiles[stage.Profile].Status.Rollout.Phase == libv1.RolloutRollingBack:
+			return libv1.RolloutRollingBack, "stage " + stage.Name + ": " + stage.Message
+		case m.standings[i].reason == pennantv1.RolledBackReason:
+			return libv1.RolloutRolledBack, "stage " + stage.Name + ": " + stage.Message
+		case m.last(i) && stage.Phase == configv1.StageComplete:
+			phase = libv1.RolloutComplete
+		case stage.PromotedRevision < stage.Revision:
+			underWay = true
+		}
+	}
+	switch {
+	case phase == libv1.RolloutComplete:
+		return phase, ""
+	case underWay && m.paused:
+		return libv1.RolloutPaused, ""
+	case underWay:
+		return libv1.RolloutProgressing, ""
+	case phase == libv1.RolloutRollingBack || phase == libv1.RolloutRolledBack:
+		return libv1.RolloutRolledBack, entry.Message
+	}
+	return libv1.RolloutSuperseded, ""
+}
