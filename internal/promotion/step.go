@@ -3,6 +3,7 @@ package promotion
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -73,6 +74,15 @@ func Step(p *configv1.ClusterPromotion, w World) Decision {
 	m.Status.Revision, m.Status.Stages, m.Status.Warnings = w.Latest, carry(p, w.Profiles), Doubts(p)
 	m.layout = newLayout(p, m.Status.Stages)
 	m.countMembers()
+	for _, entry := range p.Status.History {
+		// Once the stage that rejected it has moved on, only the history tells.
+		rejected := entry.Phase == libv1.RolloutRollingBack || entry.Phase == libv1.RolloutRolledBack
+		if rejected && !slices.ContainsFunc(m.Status.Stages, func(s configv1.StageStatus) bool {
+			return s.Revision == entry.Number && strings.HasPrefix(entry.Message, "stage "+s.Name+": ")
+		}) {
+			m.halts[entry.Number] = entry.Message
+		}
+	}
 
 	offered := w.Latest
 	for i := range m.Status.Stages {
