@@ -54,12 +54,19 @@ func whole(bundles []*assignment.Bundle) bool {
 func (p *pass) compileProfile(profile *Owner, outcome *Outcome, origin *cluster) {
 	pinner, canPin := p.inputs.(Pinner)
 	name, named := profile.GetAnnotations()[promotion.RevisionAnnotation]
-	if !named || !canPin {
+	id := promotion.RevisionOf(profile)
+	// A tenant can set the annotation, but not the label.
+	if !named || !canPin || profile.Ref.Namespace != "" || profile.GetLabels()[promotion.NameLabel] == "" {
 		p.newInstance(profile, outcome, nil, origin).compile()
 		return
 	}
+	if !promotion.Owns(id.Promotion, profile) {
+		outcome.fail(pennantv1.StateStalled, fmt.Sprintf("annotation %s: %q is no revision of its promotion", promotion.RevisionAnnotation, name))
+		p.undecided[scope{owner: profile.Ref}] = true
+		return
+	}
 
-	in := &pinnedInputs{Inputs: p.inputs, pinner: pinner, id: promotion.RevisionOf(profile), home: profile.home(), fresh: map[string]*Pin{}}
+	in := &pinnedInputs{Inputs: p.inputs, pinner: pinner, id: id, home: profile.home(), fresh: map[string]*Pin{}}
 	before := len(p.result.Bundles)
 	p.inputs = in
 	p.newInstance(profile, outcome, nil, origin).compile()

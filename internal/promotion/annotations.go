@@ -50,6 +50,13 @@ func Owns(promotion string, profile metav1.Object) bool {
 	return profile.GetLabels()[NameLabel] == names.LabelValue(promotion)
 }
 
+// Foreign reports whether a profile is beyond a tenant's promotion, as one is that somebody else's of the same name has left behind.
+func Foreign(p, profile metav1.Object) bool {
+	return p.GetLabels()[names.TenantNameLabel] != "" && slices.ContainsFunc(tenantLabels(), func(key string) bool {
+		return p.GetLabels()[key] != profile.GetLabels()[key]
+	})
+}
+
 // Observed reports whether a promotion's status describes its present spec and annotations.
 func Observed(p *configv1.ClusterPromotion) bool {
 	return p.Status.ObservedGeneration == p.Generation && p.Status.ObservedAnnotations == rollout.AnnotationsDigest(p)

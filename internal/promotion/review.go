@@ -25,7 +25,7 @@ func Validate(p *configv1.ClusterPromotion, now time.Time) error {
 			return fmt.Errorf("spec.stages[%d].%w", i, err)
 		}
 	}
-	_, err := rollout.ParsePolicy(p, nil)
+	_, err := rollout.ParsePolicy(p, &p.Spec.ProfileSpec.AddonSpec)
 	return err
 }
 

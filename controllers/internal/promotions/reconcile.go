@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -53,7 +54,7 @@ func (c *Controller) reconcile(ctx context.Context, name string) error {
 	case !catalog.Finalized(p.promotion):
 		return catalog.SetFinalizer(ctx, c.Client, p.promotion, true)
 	}
-	if err := promotion.Validate(p.promotion, p.world.Now); err != nil {
+	if err := p.validate(); err != nil {
 		return p.writeStatus(ctx, promotion.Standstill(p.promotion, pennantv1.InvalidSpecReason, err.Error()))
 	}
 	if err := p.revise(ctx); err != nil {
@@ -87,6 +88,15 @@ func (p *pass) look(ctx context.Context) error {
 		p.world.Clusters = append(p.world.Clusters, &clusters.Items[i])
 	}
 	return nil
+}
+
+func (p *pass) validate() error {
+	for _, name := range slices.Sorted(maps.Keys(p.world.Profiles)) {
+		if promotion.Foreign(p.promotion, p.world.Profiles[name]) {
+			return fmt.Errorf("ClusterProfile %s was generated for a promotion of this name, and does not have this one's tenant labels", name)
+		}
+	}
+	return promotion.Validate(p.promotion, p.world.Now)
 }
 
 func (p *pass) id(number int64) promotion.ID { return promotion.ID{Promotion: p.name, Number: number} }
@@ -245,7 +255,8 @@ func (p *pass) finalize(ctx context.Context) error {
 	var waiting *configv1.ClusterProfile
 	for i := range profiles.Items {
 		profile := &profiles.Items[i]
-		if p.promotion.Spec.PreserveClusterProfilesOnDelete && promotion.LayoutOf(profile).Checks == "" {
+		preserved := p.promotion.Spec.PreserveClusterProfilesOnDelete && promotion.LayoutOf(profile).Checks == ""
+		if preserved || promotion.Foreign(p.promotion, profile) {
 			p.pinned = append(p.pinned, promotion.RevisionOf(profile).Number)
 			continue
 		}
