@@ -12,6 +12,7 @@ import (
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/rollout"
+	"github.com/pennant-fleet/pennant/internal/tenant"
 )
 
 const (
@@ -52,9 +53,9 @@ func Owns(promotion string, profile metav1.Object) bool {
 
 // Foreign reports whether a profile is beyond a tenant's promotion, as one is that somebody else's of the same name has left behind.
 func Foreign(p, profile metav1.Object) bool {
-	return p.GetLabels()[names.TenantNameLabel] != "" && slices.ContainsFunc(tenantLabels(), func(key string) bool {
-		return p.GetLabels()[key] != profile.GetLabels()[key]
-	})
+	ours, err := tenant.Of(p)
+	theirs, _ := tenant.Of(profile)
+	return err != nil || (ours.Name != "" && ours != theirs)
 }
 
 // Observed reports whether a promotion's status describes its present spec and annotations.

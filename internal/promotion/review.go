@@ -12,6 +12,7 @@ import (
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/rollout"
+	"github.com/pennant-fleet/pennant/internal/tenant"
 	"github.com/pennant-fleet/pennant/internal/window"
 )
 
@@ -25,7 +26,10 @@ func Validate(p *configv1.ClusterPromotion, now time.Time) error {
 			return fmt.Errorf("spec.stages[%d].%w", i, err)
 		}
 	}
-	_, err := rollout.ParsePolicy(p, &p.Spec.ProfileSpec.AddonSpec)
+	if _, err := tenant.Of(p); err != nil {
+		return err
+	}
+	_, err := rollout.ParsePolicy(p, p.Spec.ProfileSpec.AddonSpec)
 	return err
 }
 
