@@ -1,0 +1,305 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
+	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/compile"
+	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/promotion"
+	"github.com/pennant-fleet/pennant/internal/rollout"
+)
+
+// maxBundleWaits bounds what is said of a trigger with many matches.
+const maxBundleWaits = 20
+
+// Wait is one thing that keeps a cluster from being as its profile says.
+type Wait struct {
+	Cause   Cause           `json:"cause"`
+	State   pennantv1.State `json:"state"`
+	Message string          `json:"message"`
+}
+
+// Cause is the kind of a Wait.
+type Cause string
+
+// The causes of a Wait.
+const (
+	CauseSpec       Cause = "Spec"
+	CauseHub        Cause = "Hub"
+	CauseCluster    Cause = "Cluster"
+	CauseAgent      Cause = "Agent"
+	CausePause      Cause = "Pause"
+	CauseEvent      Cause = "Event"
+	CauseSource     Cause = "Source"
+	CauseDependency Cause = "Dependency"
+	CauseCheck      Cause = "Check"
+	CauseConflict   Cause = "Conflict"
+	CauseRollout    Cause = "Rollout"
+	CauseWithdrawal Cause = "Withdrawal"
+	CausePromotion  Cause = "Promotion"
+	CauseDeployment Cause = "Deployment"
+)
+
+func waiting(cause Cause, format string, args ...any) Wait {
+	return Wait{Cause: cause, State: pennantv1.StateWaiting, Message: fmt.Sprintf(format, args...)}
+}
+
+// waitOf sorts the message of a hub or an agent by its wording, which is all that a report has.
+func waitOf(state pennantv1.State, message string) Wait {
+	for _, sign := range []struct {
+		cause Cause
+		words []string
+	}{
+		{CauseConflict, []string{"conflict: "}},
+		{CauseCheck, []string{"preDeployChecks: ", "validateHealths: ", "preDeleteChecks: ", "postDeleteChecks: "}},
+		{CauseRollout, []string{"in the rollout", "rolled back"}},
+		{CausePause, []string{" is paused"}},
+		{CauseDependency, []string{"waiting for ClusterProfile ", "waiting for Profile ", "waiting for HelmRelease ", "waiting for the Local part"}},
+		{CauseEvent, []string{"EventSource "}},
+		{CauseSource, []string{" does not exist", " has no artifact", "fetching ", " is neither in this bundle"}},
+	} {
+		if slices.ContainsFunc(sign.words, func(words string) bool { return strings.Contains(message, words) }) {
+			return Wait{Cause: sign.cause, State: state, Message: message}
+		}
+	}
+	return Wait{Cause: CauseDeployment, State: state, Message: cmp.Or(message, strings.ToLower(string(state)))}
+}
+
+func statusOf(owner *compile.Owner) *libv1.RolloutStatus {
+	switch object := owner.Object.(type) {
+	case *configv1.ClusterProfile:
+		return &object.Status.RolloutStatus
+	case *configv1.Profile:
+		return &object.Status.RolloutStatus
+	case *libv1.EventTrigger:
+		return &object.Status.RolloutStatus
+	}
+	return &libv1.RolloutStatus{}
+}
+
+// waits lists the causes before their effects.
+func (s *subject) waits(owner *compile.Owner) []Wait {
+	waits := []Wait{}
+	if !s.wanted[owner.Ref] && len(s.standings[owner.Ref]) == 0 {
+		return waits
+	}
+	if owner.Invalid != nil {
+		waits = append(waits, Wait{Cause: CauseSpec, State: pennantv1.StateStalled, Message: owner.Invalid.Error()})
+	}
+	promoted, pending := s.promotionWaits(owner)
+	waits = slices.Concat(waits, s.clusterWaits(owner), promoted)
+	if pending {
+		return waits
+	}
+	if s.live() && !rollout.Observed(owner, statusOf(owner)) {
+		waits = append(waits, Wait{Cause: CauseHub, State: pennantv1.StateProgressing, Message: "the hub has not seen the current spec yet"})
+	}
+	if !s.wanted[owner.Ref] {
+		waits = append(waits, s.withdrawalWait(owner))
+	}
+	for _, wait := range s.bundleWaits(owner) {
+		if wait.Cause == CauseRollout {
+			waits = append(waits, s.rolloutWaits(owner)...)
+		}
+		waits = append(waits, wait)
+	}
+	if rejected := statusOf(owner).Rollout.Rejected; rejected != nil && s.live() {
+		waits = append(waits, rejection(rejected))
+	}
+	if len(waits) == 0 && len(s.standings[owner.Ref]) == 0 {
+		waits = append(waits, s.idleWaits(owner)...)
+	}
+	var distinct []Wait
+	for _, wait := range waits {
+		if !slices.ContainsFunc(distinct, func(known Wait) bool { return strings.Contains(known.Message, wait.Message) }) {
+			distinct = append(distinct, wait)
+		}
+	}
+	return append([]Wait{}, distinct...)
+}
+
+func (s *subject) clusterWaits(owner *compile.Owner) (waits []Wait) {
+	status := s.cluster.Status
+	reason := status.FailureMessage
+	if ready := meta.FindStatusCondition(status.Conditions, pennantv1.ReadyCondition); ready != nil {
+		reason = cmp.Or(ready.Message, reason)
+	}
+	switch {
+	case s.cluster.DeletionTimestamp != nil:
+		waits = append(waits, waiting(CauseCluster, "the cluster's registration is being deleted"))
+	case !status.Ready:
+		waits = append(waits, waiting(CauseCluster, "the cluster is not ready: %s", cmp.Or(reason, "the hub has had no contact with it")))
+	case s.live() && status.ConnectionStatus == libv1.ConnectionDown:
+		waits = append(waits, Wait{Cause: CauseAgent, State: pennantv1.StateFailed, Message: "the cluster is out of touch: " + reason})
+	case s.live():
+		if stalled := meta.FindStatusCondition(s.report.Status.Conditions, pennantv1.StalledCondition); stalled != nil {
+			waits = append(waits, Wait{Cause: CauseAgent, State: pennantv1.StateFailed, Message: "its agent cannot work: " + stalled.Message})
+		}
+	}
+	if s.cluster.Spec.Paused {
+		waits = append(waits, waiting(CausePause, "cluster %s is paused", s.id))
+	}
+	if _, paused := owner.GetAnnotations()[names.PausedAnnotation]; paused {
+		waits = append(waits, waiting(CausePause, "%s is paused by its annotation %s", owner.Ref, names.PausedAnnotation))
+	}
+	if owner.DryRun() {
+		waits = append(waits, waiting(CauseSpec, "syncMode is DryRun, so changes are only reported"))
+	}
+	return waits
+}
+
+func (s *subject) bundleWaits(owner *compile.Owner) (waits []Wait) {
+	if outcome := s.outcomes[owner.Ref]; outcome != nil && outcome.State != pennantv1.StateReady {
+		waits = append(waits, waitOf(outcome.State, outcome.Message))
+	}
+	for _, b := range s.standings[owner.Ref] {
+		for _, wait := range b.waits {
+			if b.name != owner.Ref.String() {
+				wait.Message = b.name + ": " + wait.Message
+			}
+			waits = append(waits, wait)
+		}
+	}
+	if hidden := len(waits) - maxBundleWaits; hidden > 0 {
+		slices.SortStableFunc(waits, func(a, b Wait) int { return compareStates(a.State, b.State) })
+		waits = append(waits[:maxBundleWaits], waiting(CauseDeployment, "and %d more", hidden))
+	}
+	// What never became a bundle is only in the owner's status.
+	for _, failure := range statusOf(owner).Failures {
+		if s.live() && failure.Cluster == string(s.id) && len(waits) == 0 {
+			waits = append(waits, waitOf(pennantv1.StateFailed, failure.Message))
+		}
+	}
+	return append(waits, s.dependencyWaits(owner)...)
+}
+
+func compareStates(a, b pennantv1.State) int {
+	switch {
+	case assignment.Worse(a, b):
+		return -1
+	case assignment.Worse(b, a):
+		return 1
+	}
+	return 0
+}
+
+// dependencyWaits follows prerequisites to the first that is held up by something of its own.
+func (s *subject) dependencyWaits(owner *compile.Owner) (waits []Wait) {
+	held := slices.ContainsFunc(s.standings[owner.Ref], func(b standing) bool {
+		return !b.withdrawn && (!s.live() || slices.ContainsFunc(b.waits, func(w Wait) bool { return w.Cause == CauseDependency }))
+	})
+	seen := map[assignment.Ref]bool{owner.Ref: true}
+	for queue := owner.Prerequisites(); held && len(queue) > 0; queue = queue[1:] {
+		ref := queue[0]
+		if seen[ref] {
+			continue
+		}
+		seen[ref] = true
+		prerequisite := s.catalog.Owner(ref)
+		switch {
+		case prerequisite == nil:
+			waits = append(waits, waiting(CauseDependency, "its prerequisite %s does not exist", ref))
+			continue
+		case prerequisite.DryRun():
+			waits = append(waits, waiting(CauseDependency, "its prerequisite %s is a dry run", ref))
+		case prerequisite.Invalid != nil:
+			waits = append(waits, waiting(CauseDependency, "its prerequisite %s is invalid: %v", ref, prerequisite.Invalid))
+		}
+		queue = append(queue, prerequisite.Prerequisites()...)
+		for _, b := range s.standings[ref] {
+			if at := slices.IndexFunc(b.waits, func(w Wait) bool { return w.Cause != CauseDependency }); at >= 0 {
+				waits = append(waits, waiting(CauseDependency, "its prerequisite %s is %s: %s", ref, b.waits[at].State, b.waits[at].Message))
+			}
+		}
+	}
+	return waits
+}
+
+// idleWaits says why an owner that selects the cluster has no bundle for it.
+func (s *subject) idleWaits(owner *compile.Owner) []Wait {
+	trigger, _ := owner.Object.(*libv1.EventTrigger)
+	switch {
+	case s.live() && len(s.report.Status.Pages) > 0 && len(s.notes) > 0:
+		return []Wait{{Cause: CauseAgent, State: pennantv1.StateProgressing, Message: "its result is not among those that the AgentReport lists"}}
+	case trigger == nil:
+		return []Wait{{Cause: CauseHub, State: pennantv1.StateProgressing, Message: "the hub has yet to assign it to the cluster"}}
+	case owner.Selects(s.cluster) && !s.isDestination(owner) && (trigger.Spec.DestinationClusterSelector != nil || trigger.Spec.DestinationCluster != nil):
+		return nil // a source only: what its events cause goes elsewhere
+	}
+	return []Wait{waiting(CauseEvent, "EventSource %s has no match for the cluster; see 'pennant events'", trigger.Spec.EventSourceName)}
+}
+
+func (s *subject) withdrawalWait(owner *compile.Owner) Wait {
+	if held := statusOf(owner).Rollout.HeldWithdrawal; held != nil {
+		return waiting(CauseWithdrawal, "it is no longer selected, but a withdrawal from %d of %d waits for 'pennant approve %s'", held.Count, held.Of, argument(owner.Ref))
+	}
+	if owner.Undecided != "" && s.hasBundle(owner) {
+		return waiting(CauseWithdrawal, "%s", owner.Undecided)
+	}
+	return Wait{Cause: CauseWithdrawal, State: pennantv1.StateRemoving, Message: "it is no longer selected, and has yet to be withdrawn"}
+}
+
+// argument writes an owner as commands take it.
+func argument(ref assignment.Ref) string {
+	if ref.Namespace != "" {
+		return ref.Kind + "/" + ref.Name + " -n " + ref.Namespace
+	}
+	return ref.Kind + "/" + ref.Name
+}
+
+func rejection(rejected *libv1.Rejection) Wait {
+	return Wait{Cause: CauseRollout, State: pennantv1.StateStalled,
+		Message: fmt.Sprintf("revision %d was rolled back, and no change goes out until an input changes: %s", rejected.Revision, rejected.Message)}
+}
+
+// rolloutWaits says why the gate keeps a change from the cluster.
+func (s *subject) rolloutWaits(owner *compile.Owner) (waits []Wait) {
+	status := statusOf(owner).Rollout
+	switch {
+	case status.Rejected != nil:
+		return []Wait{rejection(status.Rejected)}
+	case owner.Rollout.Paused:
+		return []Wait{waiting(CauseRollout, "the rollout of revision %d is paused by the annotation %s", status.Revision, names.PauseRolloutAnnotation)}
+	case status.HeldWithdrawal != nil:
+		held := status.HeldWithdrawal
+		waits = append(waits, waiting(CauseWithdrawal, "the change removes something from %d of %d, and waits for 'pennant approve %s'", held.Count, held.Of, argument(owner.Ref)))
+	case status.Limit > 0:
+		waits = append(waits, waiting(CauseRollout, "revision %d waits for a slot: maxUpdate allows %d, %d updating, %d waiting",
+			status.Revision, status.Limit, status.Updating, status.Waiting))
+	}
+	for _, holder := range status.Blocking {
+		waits = append(waits, waiting(CauseRollout, "cluster %s holds a slot: %s", holder.Cluster, holder.Message))
+	}
+	return waits
+}
+
+// promotionWaits says where the latest revision is, if it has not reached the owner's stage. pending is true if none has.
+func (s *subject) promotionWaits(owner *compile.Owner) (waits []Wait, pending bool) {
+	name := promotion.LayoutOf(owner).Promotion
+	at := slices.IndexFunc(s.promotions, func(p *configv1.ClusterPromotion) bool { return p.Name == name })
+	if at < 0 {
+		return nil, false
+	}
+	status, pending := s.promotions[at].Status, owner.GetUID() == ""
+	own := slices.IndexFunc(status.Stages, func(stage configv1.StageStatus) bool { return stage.Profile == owner.Ref.Name })
+	if !pending && (own < 0 || status.Stages[own].Revision == status.Revision) {
+		return nil, false
+	}
+	for _, stage := range status.Stages {
+		if stage.Name == status.CurrentStageName && own >= 0 {
+			message := fmt.Sprintf("revision %d of ClusterPromotion %s has not reached stage %s; stage %s is %s",
+				status.Revision, name, status.Stages[own].Name, stage.Name, stage.Phase)
+			return []Wait{waiting(CausePromotion, "%s", strings.TrimSuffix(message+": "+stage.Message, ": "))}, pending
+		}
+	}
+	return []Wait{waiting(CausePromotion, "ClusterPromotion %s has not begun its stages", name)}, pending
+}
