@@ -37,7 +37,8 @@ type Traced struct {
 	Owner assignment.Ref
 	// Key and Bundle are the key and the name of its bundle.
 	Key, Bundle string
-	Target      assignment.Cluster
+	// Executor is the cluster that the release is addressed to.
+	Origin, Target, Executor assignment.Cluster
 	// Place says where the release is written.
 	Place string
 	// HelmRelease is true for a manifest, and false for an entry of helmCharts.
@@ -48,8 +49,6 @@ type Traced struct {
 	Release *release.Release
 	// Redirected names the kubeconfig Secret of a release that is installed in another cluster.
 	Redirected assignment.Ref
-	// Sensitive is true if the inline values, or the layers that a template made, may hold a Secret's values.
-	Sensitive bool
 
 	// References are the entries of valuesFrom, and Layers all that was merged, in that order.
 	References []Reference
@@ -106,8 +105,8 @@ func (i *instance) aside() *instance {
 
 func (i *instance) newTraced(u *placed, place string, chosen engine) *Traced {
 	return &Traced{
-		Owner: i.owner.Ref, Key: i.key, Bundle: i.name, Target: i.target.id, Place: place,
-		Engine: string(chosen), Policy: i.policy(), Sensitive: u.Options.Sensitive,
+		Owner: i.owner.Ref, Key: i.key, Bundle: i.name, Origin: i.request.Origin, Target: i.target.id, Executor: u.executor, Place: place,
+		Engine: string(chosen), Policy: i.policy(),
 	}
 }
 
@@ -185,7 +184,7 @@ func (r *router) traceHelmRelease(u *routed, item *assignment.Item, chosen engin
 	id := assignment.ReleaseID(hr.Namespace, hr.Name)
 	t := r.newTraced(&u.placed, fmt.Sprintf("%s: HelmRelease %s", place(u.Source, item.File), id), chosen)
 	defer trace(t)
-	t.HelmRelease, t.Release, t.Target = true, release.RunByFlux(hr), u.executor
+	t.HelmRelease, t.Release = true, release.RunByFlux(hr)
 	if malformed != nil {
 		t.Err = errors.New("it does not have the form of a HelmRelease")
 		return
@@ -195,7 +194,6 @@ func (r *router) traceHelmRelease(u *routed, item *assignment.Item, chosen engin
 	}
 	scratch := &resolver{router: &router{instance: r.aside(), units: r.units, items: r.items, consumed: map[*assignment.Item]bool{}}, addressed: u.executor}
 	for n, items := range r.items {
-		t.Sensitive = t.Sensitive || r.units[n].Options.Sensitive
 		for _, other := range items {
 			if other.Kind == libv1.ConfigMapKind && other.APIVersion == "v1" && r.units[n].executor == u.executor {
 				t.Delivered = append(t.Delivered, assignment.Ref{Kind: other.Kind, Namespace: cmp.Or(other.Namespace, metav1.NamespaceDefault), Name: other.Name})

@@ -43,6 +43,7 @@ const (
 type review struct {
 	*compile.Traced
 	layers   []*layer
+	mask *mask
 	warnings []Warning
 }
 
@@ -100,7 +101,7 @@ func (r *review) checkTexts() {
 	for _, l := range r.layers {
 		for path, value := range leaves(l.values) {
 			if hubAction.MatchString(fmt.Sprint(value)) && !l.chart {
-				r.warn(NotRendered, "%s: %s holds a template that reaches the chart as it is; %s", l.name, dotted(path), r.remedy(l))
+				r.warn(NotRendered, "%s: %s holds a template that reaches the chart as it is; %s", l.name, r.mask.path(path), r.remedy(l))
 			}
 		}
 		var document yamlv3.Node
@@ -145,7 +146,7 @@ func (r *review) checkDuplicates(l *layer, path []string, node *yamlv3.Node) {
 		key := pair[0]
 		below := append(slices.Clip(path), key.Value)
 		if first, twice := lines[key.Value]; twice && key.Kind == yamlv3.ScalarNode && key.Value != "<<" {
-			r.warn(DuplicateKey, "%s: %s stands on lines %d and %d, and the first is dropped", l.name, dotted(below), first, key.Line)
+			r.warn(DuplicateKey, "%s: %s stands on lines %d and %d, and the first is dropped", l.name, r.mask.path(below), first, key.Line)
 		}
 		lines[key.Value] = key.Line
 		r.checkDuplicates(l, below, pair[1])
@@ -158,13 +159,13 @@ func (r *review) checkOrder(settings []setting) {
 		for _, lost := range s.overridden {
 			switch {
 			case lost.chart && s.value != nil && len(lost.path) == len(s.path) && !isMap(s.value) && isMap(lost.value) && len(lost.value.(tree)) > 0:
-				r.warn(Overridden, "%s: %s is not a map, and the chart's default is one", s.name, dotted(s.path))
+				r.warn(Overridden, "%s: %s is not a map, and the chart's default is one", s.name, r.mask.path(s.path))
 			case lost.reference == nil || same(lost.value, s.value):
 			case s.reference == nil:
-				r.warn(Overridden, "%s: %s loses to the inline values, which in a HelmRelease beat valuesFrom", lost.name, dotted(lost.path))
+				r.warn(Overridden, "%s: %s loses to the inline values, which in a HelmRelease beat valuesFrom", lost.name, r.mask.path(lost.path))
 			case !r.HelmRelease && lost.position > s.position:
 				r.warn(Overridden, "%s: %s loses to %s, which is listed earlier but is a template; give both the annotation %s",
-					lost.name, dotted(lost.path), s.reference.Ref, names.TemplateAnnotation)
+					lost.name, r.mask.path(lost.path), s.reference.Ref, names.TemplateAnnotation)
 			}
 		}
 	}
@@ -181,9 +182,9 @@ func (r *review) checkShapes(l *layer) {
 		switch final, depth := lookup(r.Values, path); {
 		case value == nil || isMap(value) || (depth > 0 && final == nil):
 		case depth < len(path):
-			r.warn(Overridden, "%s: %s is dropped, since a stronger layer replaces the map that holds it", l.name, dotted(path))
+			r.warn(Overridden, "%s: %s is dropped, since a stronger layer replaces the map that holds it", l.name, r.mask.path(path))
 		case isMap(final):
-			r.warn(Overridden, "%s: %s is dropped, since a stronger layer has a map there", l.name, dotted(path))
+			r.warn(Overridden, "%s: %s is dropped, since a stronger layer has a map there", l.name, r.mask.path(path))
 		}
 	}
 }
@@ -202,9 +203,9 @@ func (r *review) checkAgainst(c *chart, settings []setting) {
 		}
 		switch depth, meant := c.vocabulary.unknown(s.path); {
 		case meant != "":
-			r.warn(UnknownKey, "%s: chart %s does not know %s; did you mean %s?", s.name, c.title, dotted(s.path[:depth]), meant)
+			r.warn(UnknownKey, "%s: chart %s does not know %s; did you mean %s?", s.name, c.title, r.mask.path(s.path[:depth]), meant)
 		case depth > 0:
-			r.warn(UnknownKey, "%s: chart %s does not know %s", s.name, c.title, dotted(s.path[:depth]))
+			r.warn(UnknownKey, "%s: chart %s does not know %s", s.name, c.title, r.mask.path(s.path[:depth]))
 		}
 		for _, sub := range c.subcharts {
 			r.checkSubchart(sub, s, effective)
@@ -217,11 +218,11 @@ func (r *review) checkSubchart(sub subchart, s setting, effective tree) {
 		return
 	}
 	if off := sub.disabledBy(effective); off != nil && !slices.Equal(off, s.path) {
-		r.warn(NotInEffect, "%s sets values of subchart %s, which is off because %s is false", s.name, dotted(sub.path), dotted(off))
+		r.warn(NotInEffect, "%s sets values of subchart %s, which is off because %s is false", s.name, r.mask.path(sub.path), r.mask.path(off))
 	}
 	if within := s.path[len(sub.path):]; within[0] == globalKey {
 		if value, depth := lookup(effective, within); depth == len(within) && !same(value, s.value) {
-			r.warn(Overridden, "%s: %s loses to %s, since a parent's globals beat a subchart's", s.name, dotted(s.path), dotted(within))
+			r.warn(Overridden, "%s: %s loses to %s, since a parent's globals beat a subchart's", s.name, r.mask.path(s.path), r.mask.path(within))
 		}
 	}
 }

@@ -67,6 +67,8 @@ type subject struct {
 	outcomes map[assignment.Ref]*compile.Outcome
 	report   *pennantv1.AgentReport
 	notes    []string
+	// unknown holds the messages of what only a hub could tell, which are no failures.
+	unknown []string
 
 	wanted map[assignment.Ref]bool
 }

@@ -2,24 +2,72 @@ package explain
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
+	"github.com/pennant-fleet/pennant/internal/manifest"
+	"github.com/pennant-fleet/pennant/internal/offline"
 	"github.com/pennant-fleet/pennant/internal/suggest"
 )
 
 // neighbourhood is the ConfigMaps among which a release's layers stand.
 type neighbourhood struct {
 	cluster *libv1.SveltosCluster
-	// onHub lists the ConfigMaps of the management cluster that hold values.
-	onHub []assignment.Ref
-	// used returns those that any cluster's profiles read. It compiles the whole fleet, so it is called only for a suspect.
-	used func() map[assignment.Ref]bool
+	onHub   []assignment.Ref
+	// idle reports whether a ConfigMap holds values that no cluster reads. It compiles the whole fleet, so it is asked only of a suspect.
+	idle func(assignment.Ref) bool
+	err  error
+}
+
+func (q *inquiry) neighbourhood(ctx context.Context, engine *offline.Engine, fleet *offline.Fleet) *neighbourhood {
+	n := &neighbourhood{cluster: q.evaluation.Cluster(q.Cluster), onHub: slices.Clone(q.ConfigMaps)}
+	for _, object := range q.evaluation.Objects() {
+		if id := offline.IDOf(object.Unstructured); id.Group == "" && id.Kind == libv1.ConfigMapKind {
+			n.onHub = append(n.onHub, id.Ref())
+		}
+	}
+	var referenced sync.Map
+	whole := sync.OnceValue(func() (evaluation *offline.Evaluation) {
+		evaluation, n.err = engine.Evaluate(compile.WithTrace(ctx, func(t *compile.Traced) {
+			for _, ref := range t.References {
+				referenced.Store(ref.Ref, true)
+			}
+		}), fleet)
+		return evaluation
+	})
+	n.idle = func(ref assignment.Ref) bool {
+		object, _ := q.evaluation.Inputs(ctx).Object(corev1.SchemeGroupVersion.WithKind(ref.Kind), types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name})
+		if object != nil && !holdsValues(object) {
+			return false
+		}
+		read := whole().WasRead(offline.ID{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name})
+		_, known := referenced.Load(ref)
+		return !read && !known
+	}
+	return n
+}
+
+// holdsValues tells a layer from manifests, and from an application's own settings.
+func holdsValues(configMap compile.Object) bool {
+	data, _ := configMap["data"].(tree)
+	for key, value := range data {
+		text, _ := value.(string)
+		values, err := manifest.ParseValues([]byte(text))
+		if (len(values) > 0 && values["apiVersion"] == nil) || (err != nil && strings.Contains(key, "values")) {
+			return true
+		}
+	}
+	return false
 }
 
 // checkNeighbours finds the layers that are absent, and the ConfigMaps that look like a layer and are none.
@@ -29,7 +77,7 @@ func (r *review) checkNeighbours(n *neighbourhood) {
 			continue
 		}
 		candidates := slices.Clone(r.Delivered)
-		if ref.Cluster == management() {
+		if ref.Cluster == offline.Management() {
 			candidates = append(candidates, n.onHub...)
 		}
 		pattern, hint := n.pattern(ref), ""
@@ -39,7 +87,7 @@ func (r *review) checkNeighbours(n *neighbourhood) {
 				near = !ref.Found && other.Name == ref.Ref.Name
 			}
 			alike := pattern != nil && pattern.MatchString(other.Name) && other.Namespace == ref.Ref.Namespace
-			if other == ref.Ref || (!near && !alike) || n.used()[other] {
+			if other == ref.Ref || (!near && !alike) || !n.idle(other) {
 				continue
 			}
 			if near {
@@ -48,7 +96,9 @@ func (r *review) checkNeighbours(n *neighbourhood) {
 				r.warn(Unreferenced, "%s is named like the layer %s, but no cluster reads it", other, ref.Ref.Name)
 			}
 		}
-		if !ref.Found {
+		if !ref.Found && r.Err == nil {
+			r.warn(AbsentLayer, "the optional layer %s does not exist%s", ref.Ref, hint)
+		} else if !ref.Found {
 			r.warn(AbsentLayer, "%s does not exist%s", ref.Ref, hint)
 		}
 	}
@@ -69,5 +119,5 @@ func (n *neighbourhood) pattern(ref compile.Reference) *regexp.Regexp {
 	if !strings.Contains(name, hole) || strings.Trim(name, hole+"-.") == "" {
 		return nil
 	}
-	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(name, "")), hole, ".+") + "$")
+	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(name), hole, ".+") + "$")
 }

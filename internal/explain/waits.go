@@ -74,17 +74,7 @@ func waitOf(state pennantv1.State, message string) Wait {
 	return Wait{Cause: CauseDeployment, State: state, Message: cmp.Or(message, strings.ToLower(string(state)))}
 }
 
-func statusOf(owner *compile.Owner) *libv1.RolloutStatus {
-	switch object := owner.Object.(type) {
-	case *configv1.ClusterProfile:
-		return &object.Status.RolloutStatus
-	case *configv1.Profile:
-		return &object.Status.RolloutStatus
-	case *libv1.EventTrigger:
-		return &object.Status.RolloutStatus
-	}
-	return &libv1.RolloutStatus{}
-}
+func statusOf(owner *compile.Owner) *libv1.RolloutStatus { return rollout.StatusOf(owner.Object) }
 
 // waits lists the causes before their effects.
 func (s *subject) waits(owner *compile.Owner) []Wait {
@@ -107,6 +97,9 @@ func (s *subject) waits(owner *compile.Owner) []Wait {
 		waits = append(waits, s.withdrawalWait(owner))
 	}
 	for _, wait := range s.bundleWaits(owner) {
+		if slices.ContainsFunc(s.unknown, func(message string) bool { return strings.HasSuffix(wait.Message, message) }) {
+			wait.State = pennantv1.StateWaiting
+		}
 		if wait.Cause == CauseRollout {
 			waits = append(waits, s.rolloutWaits(owner)...)
 		}
