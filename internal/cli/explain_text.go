@@ -57,7 +57,7 @@ func valuesText(v *explain.Values) string {
 	if len(texts) == 0 && len(v.Errors) == 0 {
 		texts = append(texts, printable("Cluster "+v.Cluster+" gets no such Helm release; 'pennant explain "+v.Cluster+"' says why.")+"\n")
 	}
-	return sections(append(texts, list("Errors:", v.Errors))...)
+	return sections(append(texts, list("Notes:", v.Notes), list("Errors:", v.Errors))...)
 }
 
 func releaseValuesText(r *explain.Release) string {

@@ -58,8 +58,8 @@ type Traced struct {
 	Err    error
 	// Delivered lists the ConfigMaps that are delivered along with a HelmRelease.
 	Delivered []assignment.Ref
-	// Chart fetches the archive. It works only until trace returns.
-	Chart func() ([]byte, error)
+	// Chart fetches the chart. It works only until trace returns.
+	Chart func() (assignment.Chart, error)
 }
 
 // Reference is one entry of valuesFrom.
@@ -144,12 +144,12 @@ func (i *instance) traceEntry(n int, u *placed, chart *renderedChart, chosen eng
 		layer.Values, _ = manifest.ParseValues([]byte(document.Text))
 		t.Layers = append(t.Layers, layer)
 	}
-	t.Chart = func() ([]byte, error) {
+	t.Chart = func() (assignment.Chart, error) {
 		request, err := scratch.chartAccess(chart.Entry)
 		if err != nil {
-			return nil, err
+			return assignment.Chart{}, err
 		}
-		return scratch.archiveBytes(scratch.entryArchive(assignment.ReleaseID(t.Release.Namespace, t.Release.Name), chart.Entry, request))
+		return scratch.entryArchive(assignment.ReleaseID(t.Release.Namespace, t.Release.Name), chart.Entry, request)
 	}
 }
 
@@ -163,13 +163,6 @@ func (i *instance) traceReference(from libv1.ValueFrom) Reference {
 	on := switchesOf(reference.Annotations)
 	reference.Rendered = on.Template || (on.Instantiate && i.event != nil)
 	return reference
-}
-
-func (i *instance) archiveBytes(chart assignment.Chart, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
-	}
-	return i.read(chart.Archive)
 }
 
 // traceHelmRelease reports a manifest. Flux merges by the rules that the builtin engine follows.
@@ -201,11 +194,11 @@ func (r *router) traceHelmRelease(u *routed, item *assignment.Item, chosen engin
 		}
 	}
 	scratch.traceValues(t, hr)
-	t.Chart = func() ([]byte, error) {
+	t.Chart = func() (assignment.Chart, error) {
 		if hr.Spec.Chart == nil && hr.Spec.ChartRef == nil {
-			return nil, errors.New("the HelmRelease names no chart")
+			return assignment.Chart{}, errors.New("the HelmRelease names no chart")
 		}
-		archive, err := scratch.archiveBytes(scratch.chart(id, hr))
+		archive, err := scratch.chart(id, hr)
 		if err == nil {
 			err = t.Release.Options.TakeValuesFiles(hr)
 		}

@@ -29,7 +29,7 @@ func (s *subject) findWanted() {
 			return
 		}
 		s.wanted[owner.Ref], brought[owner.Ref] = true, deploys
-		if deploys && !owner.DryRun() {
+		if deploys && !owner.DryRun() && !s.query.ManualPrerequisites {
 			for _, ref := range owner.Prerequisites() {
 				add(s.catalog.Owner(ref), true)
 			}
@@ -119,6 +119,8 @@ func (s *subject) profileCriteria(owner *compile.Owner, spec *configv1.ProfileSp
 		}
 		c := Criterion{Field: "dependsOn", Message: dependent.Ref.String() + " depends on it"}
 		switch {
+		case s.query.ManualPrerequisites:
+			c.Message += ", but --auto-deploy-dependencies is off"
 		case dependent.DryRun():
 			c.Message += ", but a dry run brings no prerequisites"
 		case dependent.Ref.Kind == libv1.EventTriggerKind && !s.hasBundle(dependent):
@@ -190,7 +192,7 @@ func (s *subject) namedDestination(trigger *libv1.EventTrigger) (c Criterion, ha
 	c.Field = "destinationCluster"
 	switch {
 	case strings.Contains(ref.Namespace+ref.Name, "{{"):
-		c.Holds = slices.ContainsFunc(s.standings[assignment.Ref{Kind: libv1.EventTriggerKind, Name: trigger.Name}], func(b standing) bool { return !b.withdrawn })
+		c.Holds = s.hasBundle(s.catalog.Owner(assignment.Ref{Kind: libv1.EventTriggerKind, Name: trigger.Name}))
 		c.Message = "it is a template, so each event decides"
 	case ref.Name == s.cluster.Name && cmp.Or(ref.Namespace, s.cluster.Namespace) == s.cluster.Namespace:
 		c.Holds, c.Message = true, "it names the cluster"

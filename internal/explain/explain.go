@@ -56,6 +56,14 @@ type Criterion struct {
 	Message string `json:"message"`
 }
 
+// Query says what to explain of a cluster.
+type Query struct {
+	// Owner is NAME, KIND/NAME or KIND/NAMESPACE/NAME. Empty means every profile and trigger.
+	Owner string
+	// ManualPrerequisites is as on the hub.
+	ManualPrerequisites bool
+}
+
 // subject is what is known of one cluster, from a hub or from files.
 type subject struct {
 	cluster    *libv1.SveltosCluster
@@ -69,7 +77,10 @@ type subject struct {
 	notes    []string
 	// unknown holds the messages of what only a hub could tell, which are no failures.
 	unknown []string
+	// unlisted is true if only some of the agent's results could be read.
+	unlisted bool
 
+	query Query
 	wanted map[assignment.Ref]bool
 }
 
@@ -77,14 +88,16 @@ type subject struct {
 type standing struct {
 	name      string
 	withdrawn bool
+	// revision is that of the rollout which brought it, or 0 if that is not known.
+	revision int64
 	waits     []Wait
 }
 
 func (s *subject) live() bool { return s.report != nil }
 
-// explain describes the owners that name stands for, or all.
-func (s *subject) explain(name string) (*Explanation, error) {
-	owners, err := ownersNamed(s.catalog, name)
+func (s *subject) explain(query Query) (*Explanation, error) {
+	s.query = query
+	owners, err := ownersNamed(s.catalog, query.Owner)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/pennant-fleet/pennant/internal/offline"
 )
 
-// FromFiles explains a cluster by what a hub would make of an evaluated fleet. owner may be empty.
-func FromFiles(e *offline.Evaluation, cluster assignment.Cluster, owner string) (*Explanation, error) {
+// FromFiles explains a cluster by what a hub would make of an evaluated fleet.
+func FromFiles(e *offline.Evaluation, cluster assignment.Cluster, query Query) (*Explanation, error) {
 	s := &subject{cluster: e.Cluster(cluster), id: cluster, catalog: e.Catalog(), outcomes: e.Result(cluster).Outcomes, standings: map[assignment.Ref][]standing{}}
 	if s.cluster == nil {
 		return nil, fmt.Errorf("there is no cluster %s", cluster)
@@ -36,7 +36,7 @@ func FromFiles(e *offline.Evaluation, cluster assignment.Cluster, owner string) 
 			s.standings[b.Owner] = append(s.standings[b.Owner], standing{name: b.Name, waits: slices.Concat(heldWaits(b), conflictWaits(b, deliveries[b.Executor]))})
 		}
 	}
-	return s.explain(owner)
+	return s.explain(query)
 }
 
 func conflictWaits(b *assignment.Bundle, delivery offline.Delivery) (waits []Wait) {

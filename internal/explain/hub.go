@@ -27,9 +27,9 @@ import (
 	"github.com/pennant-fleet/pennant/internal/promotion"
 )
 
-// OnHub explains a cluster by what the hub has assigned and its agent has reported. owner may be empty.
+// OnHub explains a cluster by what the hub has assigned and its agent has reported.
 // What the caller may not read is left out, and named in the Notes.
-func OnHub(ctx context.Context, hub client.Reader, agent fleetview.Agent, owner string) (*Explanation, error) {
+func OnHub(ctx context.Context, hub client.Reader, agent fleetview.Agent, query Query) (*Explanation, error) {
 	s := &subject{cluster: agent.Registration, id: assignment.Cluster(agent.Key()), report: agent.Report, standings: map[assignment.Ref][]standing{}}
 	if err := s.readCatalog(ctx, hub); err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func OnHub(ctx context.Context, hub client.Reader, agent fleetview.Agent, owner 
 			return nil, err
 		}
 	}
-	return s.explain(owner)
+	return s.explain(query)
 }
 
 func (s *subject) readCatalog(ctx context.Context, hub client.Reader) error {
@@ -105,10 +105,11 @@ func (s *subject) readExecutor(ctx context.Context, hub client.Reader, executor 
 	for n, result := range report.Status.Bundles {
 		results[result.Key] = &report.Status.Bundles[n]
 	}
-	bundles, err := readAssignment(ctx, hub, executor)
+	bundles, _, err := readAssignment(ctx, hub, executor)
 	switch {
 	case apierrors.IsForbidden(err):
 		if bundles = reportedBundles(results); executor == s.id {
+			s.unlisted = len(report.Status.Pages) > 0
 			s.notes = append(s.notes, "you may not read the cluster's Assignment, so its agent's last word may be about an earlier revision")
 		}
 	case err != nil:
@@ -121,38 +122,38 @@ func (s *subject) readExecutor(ctx context.Context, hub client.Reader, executor 
 	}
 	for _, key := range slices.Sorted(maps.Keys(bundles)) {
 		b := bundles[key]
-		if b.Orphaned || (cmp.Or(b.Target, b.Origin) != s.id && executor != s.id) {
+		if b.Orphaned || cmp.Or(b.Target, b.Origin) != s.id {
 			continue
 		}
-		found := standing{name: b.Name, withdrawn: b.Tombstone != nil, waits: reportedWaits(b, results[key])}
+		found := standing{name: b.Name, withdrawn: b.Tombstone != nil, revision: b.Stamp.Revision, waits: reportedWaits(b, results[key])}
 		if executor != s.id {
 			found.name += " on " + string(executor)
-		} else if b.Target != s.id && b.Target != "" {
-			continue // it is run here for another cluster
 		}
 		s.standings[b.Owner] = append(s.standings[b.Owner], found)
 	}
 	return nil
 }
 
-func readAssignment(ctx context.Context, hub client.Reader, cluster assignment.Cluster) (map[string]*assignment.Bundle, error) {
+// readAssignment returns a cluster's bundles, and the means to read the chunks that they name.
+func readAssignment(ctx context.Context, hub client.Reader, cluster assignment.Cluster) (map[string]*assignment.Bundle, paging.Get, error) {
 	var root corev1.Secret
 	if err := hub.Get(ctx, client.ObjectKey{Namespace: cluster.Key().Namespace, Name: names.Assignment(cluster.Key().Name)}, &root); err != nil {
-		return nil, client.IgnoreNotFound(err)
+		return nil, nil, client.IgnoreNotFound(err)
 	}
 	header, err := assignment.Format().Peek(root.Data)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	document, err := assignment.Format().Open(ctx, root.Data, nil, func(ctx context.Context, name string) ([]byte, error) {
+	chunks := func(ctx context.Context, name string) ([]byte, error) {
 		var chunk corev1.Secret
 		err := hub.Get(ctx, client.ObjectKey{Namespace: header.ChunkNamespace, Name: name}, &chunk)
 		return chunk.Data[paging.DataKey], client.IgnoreNotFound(err)
-	})
-	if err != nil {
-		return nil, err
 	}
-	return maps.Collect(document.Entries().All()), nil
+	document, err := assignment.Format().Open(ctx, root.Data, nil, chunks)
+	if err != nil {
+		return nil, nil, err
+	}
+	return maps.Collect(document.Entries().All()), chunks, nil
 }
 
 // reportedBundles takes an agent's word for what is assigned to it. A key is KIND/NAMESPACE/NAME@ORIGIN[>TARGET][#MATCH].

@@ -29,8 +29,12 @@ type neighbourhood struct {
 	err  error
 }
 
-func (q *inquiry) neighbourhood(ctx context.Context, engine *offline.Engine, fleet *offline.Fleet) *neighbourhood {
-	n := &neighbourhood{cluster: q.evaluation.Cluster(q.Cluster), onHub: slices.Clone(q.ConfigMaps)}
+func (q *inquiry) neighbourhood(ctx context.Context, engine *offline.Engine, fleet *offline.Fleet) (*neighbourhood, error) {
+	live, err := q.hubConfigMaps(ctx)
+	if err != nil {
+		return nil, err
+	}
+	n := &neighbourhood{cluster: q.evaluation.Cluster(q.Cluster), onHub: live}
 	for _, object := range q.evaluation.Objects() {
 		if id := offline.IDOf(object.Unstructured); id.Group == "" && id.Kind == libv1.ConfigMapKind {
 			n.onHub = append(n.onHub, id.Ref())
@@ -54,7 +58,7 @@ func (q *inquiry) neighbourhood(ctx context.Context, engine *offline.Engine, fle
 		_, known := referenced.Load(ref)
 		return !read && !known
 	}
-	return n
+	return n, nil
 }
 
 // holdsValues tells a layer from manifests, and from an application's own settings.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/offline"
@@ -21,6 +23,8 @@ type Values struct {
 	Releases []Release `json:"releases"`
 	// Errors say why a release has no values, or may be missing altogether.
 	Errors []string `json:"errors,omitempty"`
+	// Notes say what could not be looked at.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Release is the values of one Helm release.
@@ -66,8 +70,9 @@ type ValuesQuery struct {
 	Owner, Release string
 	// NoDefaults leaves out the values that only the chart sets.
 	NoDefaults bool
-	// ConfigMaps lists those of a live hub, which a fleet's own objects do not hold.
-	ConfigMaps []assignment.Ref
+	// Hub and Standing are set if the fleet is a live hub's. Standing is what OnHub says of the cluster.
+	Hub      client.Reader
+	Standing *Explanation
 }
 
 // traces keeps the last trace of each release that a filter accepts.
@@ -84,6 +89,7 @@ type traceKey struct{ bundle, place string }
 type trace struct {
 	*compile.Traced
 	archive  []byte
+	request string
 	chartErr error
 }
 
@@ -95,7 +101,9 @@ func (ts *traces) context(ctx context.Context) context.Context {
 		}
 		t := &trace{Traced: traced}
 		if ts.charts && t.Err == nil {
-			t.archive, t.chartErr = t.Chart()
+			var chart assignment.Chart
+			chart, t.chartErr = t.Chart()
+			t.archive, t.request = chart.Archive.Unstored, chart.Request
 		}
 		ts.mu.Lock()
 		defer ts.mu.Unlock()
@@ -110,6 +118,7 @@ type inquiry struct {
 	owners     []*compile.Owner
 	// bundles are those of the releases, by key.
 	bundles map[string]*assignment.Bundle
+	notes []string
 }
 
 // ValuesOf compiles a cluster as the hub does, and says where each value of its releases comes from.
@@ -131,8 +140,13 @@ func ValuesOf(ctx context.Context, engine *offline.Engine, fleet *offline.Fleet,
 	if err != nil {
 		return nil, err
 	}
-	neighbours := q.neighbourhood(ctx, engine, fleet)
+	q.borrowCharts(ctx, found)
+	neighbours, err := q.neighbourhood(ctx, engine, fleet)
+	if err != nil {
+		return nil, err
+	}
 	values := &Values{Cluster: string(q.Cluster), Releases: []Release{}, Errors: q.errors(found)}
+	values.Notes = q.notes
 	for _, t := range found {
 		values.Releases = append(values.Releases, q.explain(t, shadows.maskOf(t.Traced), neighbours))
 	}
@@ -183,12 +197,15 @@ func (q *inquiry) errors(found []*trace) (messages []string) {
 		}
 	}
 	for _, problem := range q.evaluation.Problems(q.Cluster) {
-		if problem.Severity == offline.Error && relevant(problem.Owner) {
+		switch {
+		case problem.Severity == offline.Error && relevant(problem.Owner):
 			add(problem.Owner, problem.Message)
+		case problem.Severity == offline.Unknown && relevant(problem.Owner):
+			q.notes = append(q.notes, problem.Owner.String()+": "+problem.Message)
 		}
 	}
 	for _, t := range found {
-		if t.Err != nil {
+		if t.Err != nil && !slices.ContainsFunc(q.notes, func(note string) bool { return strings.Contains(note, t.Err.Error()) }) {
 			add(t.Owner, t.Err.Error())
 		}
 	}
@@ -223,6 +240,7 @@ func (q *inquiry) explain(t *trace, m *mask, neighbours *neighbourhood) Release 
 	}
 	r.checkEffect()
 	q.checkRivals(r)
+	q.checkStanding(r)
 	for _, s := range settings {
 		if s.chart && q.NoDefaults {
 			continue
@@ -239,7 +257,7 @@ func (q *inquiry) explain(t *trace, m *mask, neighbours *neighbourhood) Release 
 
 func (t *trace) open() (*chart, error) {
 	if t.chartErr == nil && len(t.archive) == 0 {
-		return nil, errors.New("the chart is not at hand")
+		return nil, errors.New("it is not at hand; see --charts and --network")
 	} else if t.chartErr != nil {
 		return nil, t.chartErr
 	}
@@ -263,18 +281,6 @@ func (q *inquiry) checkRivals(r *review) {
 			if winner := winnerOver(lost, delivery); lost.Bundle.Key == r.Key && lost.HelmRelease() == id && winner.Bundle.Key != r.Key {
 				r.warn(NotInEffect, "%s has the same release at tier %d, and this one has tier %d; only one of them is deployed",
 					winner.Bundle.Name, winner.Feature.Policy.Tier, r.Policy.Tier)
-			}
-		}
-	}
-}
-
-// NoteWaits warns of the releases whose profiles, by e, have yet to reach the cluster as they now are.
-func (v *Values) NoteWaits(e *Explanation) {
-	for i := range v.Releases {
-		r := &v.Releases[i]
-		for _, owner := range e.Owners {
-			if owner.Ref == r.Owner && len(owner.Waits) > 0 {
-				r.Warnings = append(r.Warnings, Warning{NotInEffect, "the cluster may not have these values yet: " + owner.Summary})
 			}
 		}
 	}

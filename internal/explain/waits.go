@@ -95,29 +95,33 @@ func (s *subject) waits(owner *compile.Owner) []Wait {
 	}
 	if !s.wanted[owner.Ref] {
 		waits = append(waits, s.withdrawalWait(owner))
+	} else if s.live() {
+		waits = append(waits, s.rolloutWaits(owner)...)
 	}
 	for _, wait := range s.bundleWaits(owner) {
 		if slices.ContainsFunc(s.unknown, func(message string) bool { return strings.HasSuffix(wait.Message, message) }) {
 			wait.State = pennantv1.StateWaiting
 		}
-		if wait.Cause == CauseRollout {
-			waits = append(waits, s.rolloutWaits(owner)...)
-		}
 		waits = append(waits, wait)
-	}
-	if rejected := statusOf(owner).Rollout.Rejected; rejected != nil && s.live() {
-		waits = append(waits, rejection(rejected))
 	}
 	if len(waits) == 0 && len(s.standings[owner.Ref]) == 0 {
 		waits = append(waits, s.idleWaits(owner)...)
 	}
-	var distinct []Wait
+	if _, updating := s.listedIn(owner); len(waits) == 0 && updating && s.live() {
+		waits = append(waits, Wait{Cause: CauseHub, State: pennantv1.StateProgressing, Message: "its status does not count the cluster as ready yet"})
+	}
+	return distinct(waits)
+}
+
+// distinct drops the waits that only repeat an earlier one.
+func distinct(waits []Wait) []Wait {
+	kept := []Wait{}
 	for _, wait := range waits {
-		if !slices.ContainsFunc(distinct, func(known Wait) bool { return strings.Contains(known.Message, wait.Message) }) {
-			distinct = append(distinct, wait)
+		if !slices.ContainsFunc(kept, func(known Wait) bool { return strings.Contains(known.Message, wait.Message) }) {
+			kept = append(kept, wait)
 		}
 	}
-	return append([]Wait{}, distinct...)
+	return kept
 }
 
 func (s *subject) clusterWaits(owner *compile.Owner) (waits []Wait) {
@@ -202,6 +206,8 @@ func (s *subject) dependencyWaits(owner *compile.Owner) (waits []Wait) {
 		case prerequisite == nil:
 			waits = append(waits, waiting(CauseDependency, "its prerequisite %s does not exist", ref))
 			continue
+		case !s.wanted[ref]:
+			waits = append(waits, waiting(CauseDependency, "its prerequisite %s does not select the cluster", ref))
 		case prerequisite.DryRun():
 			waits = append(waits, waiting(CauseDependency, "its prerequisite %s is a dry run", ref))
 		case prerequisite.Invalid != nil:
@@ -221,7 +227,7 @@ func (s *subject) dependencyWaits(owner *compile.Owner) (waits []Wait) {
 func (s *subject) idleWaits(owner *compile.Owner) []Wait {
 	trigger, _ := owner.Object.(*libv1.EventTrigger)
 	switch {
-	case s.live() && len(s.report.Status.Pages) > 0 && len(s.notes) > 0:
+	case s.unlisted:
 		return []Wait{{Cause: CauseAgent, State: pennantv1.StateProgressing, Message: "its result is not among those that the AgentReport lists"}}
 	case trigger == nil:
 		return []Wait{{Cause: CauseHub, State: pennantv1.StateProgressing, Message: "the hub has yet to assign it to the cluster"}}
@@ -229,70 +235,4 @@ func (s *subject) idleWaits(owner *compile.Owner) []Wait {
 		return nil // a source only: what its events cause goes elsewhere
 	}
 	return []Wait{waiting(CauseEvent, "EventSource %s has no match for the cluster; see 'pennant events'", trigger.Spec.EventSourceName)}
-}
-
-func (s *subject) withdrawalWait(owner *compile.Owner) Wait {
-	if held := statusOf(owner).Rollout.HeldWithdrawal; held != nil {
-		return waiting(CauseWithdrawal, "it is no longer selected, but a withdrawal from %d of %d waits for 'pennant approve %s'", held.Count, held.Of, argument(owner.Ref))
-	}
-	if owner.Undecided != "" && s.hasBundle(owner) {
-		return waiting(CauseWithdrawal, "%s", owner.Undecided)
-	}
-	return Wait{Cause: CauseWithdrawal, State: pennantv1.StateRemoving, Message: "it is no longer selected, and has yet to be withdrawn"}
-}
-
-// argument writes an owner as commands take it.
-func argument(ref assignment.Ref) string {
-	if ref.Namespace != "" {
-		return ref.Kind + "/" + ref.Name + " -n " + ref.Namespace
-	}
-	return ref.Kind + "/" + ref.Name
-}
-
-func rejection(rejected *libv1.Rejection) Wait {
-	return Wait{Cause: CauseRollout, State: pennantv1.StateStalled,
-		Message: fmt.Sprintf("revision %d was rolled back, and no change goes out until an input changes: %s", rejected.Revision, rejected.Message)}
-}
-
-// rolloutWaits says why the gate keeps a change from the cluster.
-func (s *subject) rolloutWaits(owner *compile.Owner) (waits []Wait) {
-	status := statusOf(owner).Rollout
-	switch {
-	case status.Rejected != nil:
-		return []Wait{rejection(status.Rejected)}
-	case owner.Rollout.Paused:
-		return []Wait{waiting(CauseRollout, "the rollout of revision %d is paused by the annotation %s", status.Revision, names.PauseRolloutAnnotation)}
-	case status.HeldWithdrawal != nil:
-		held := status.HeldWithdrawal
-		waits = append(waits, waiting(CauseWithdrawal, "the change removes something from %d of %d, and waits for 'pennant approve %s'", held.Count, held.Of, argument(owner.Ref)))
-	case status.Limit > 0:
-		waits = append(waits, waiting(CauseRollout, "revision %d waits for a slot: maxUpdate allows %d, %d updating, %d waiting",
-			status.Revision, status.Limit, status.Updating, status.Waiting))
-	}
-	for _, holder := range status.Blocking {
-		waits = append(waits, waiting(CauseRollout, "cluster %s holds a slot: %s", holder.Cluster, holder.Message))
-	}
-	return waits
-}
-
-// promotionWaits says where the latest revision is, if it has not reached the owner's stage. pending is true if none has.
-func (s *subject) promotionWaits(owner *compile.Owner) (waits []Wait, pending bool) {
-	name := promotion.LayoutOf(owner).Promotion
-	at := slices.IndexFunc(s.promotions, func(p *configv1.ClusterPromotion) bool { return p.Name == name })
-	if at < 0 {
-		return nil, false
-	}
-	status, pending := s.promotions[at].Status, owner.GetUID() == ""
-	own := slices.IndexFunc(status.Stages, func(stage configv1.StageStatus) bool { return stage.Profile == owner.Ref.Name })
-	if !pending && (own < 0 || status.Stages[own].Revision == status.Revision) {
-		return nil, false
-	}
-	for _, stage := range status.Stages {
-		if stage.Name == status.CurrentStageName && own >= 0 {
-			message := fmt.Sprintf("revision %d of ClusterPromotion %s has not reached stage %s; stage %s is %s",
-				status.Revision, name, status.Stages[own].Name, stage.Name, stage.Phase)
-			return []Wait{waiting(CausePromotion, "%s", strings.TrimSuffix(message+": "+stage.Message, ": "))}, pending
-		}
-	}
-	return []Wait{waiting(CausePromotion, "ClusterPromotion %s has not begun its stages", name)}, pending
 }
