@@ -221,6 +221,7 @@ func (i *instance) registryAccess(access *source.Access, config *libv1.RegistryC
 
 // secret returns a Secret of any type that a chart entry names.
 func (i *instance) secret(reference *corev1.SecretReference) (*Data, error) {
+	defer i.readingCredentials()()
 	ref, err := i.locateOwn(libv1.SecretKind, reference.Namespace, reference.Name, i.target.Namespace)
 	if err != nil {
 		return nil, err

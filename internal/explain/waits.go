@@ -8,13 +8,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/internal/promotion"
 	"github.com/pennant-fleet/pennant/internal/rollout"
 )
 
