@@ -22,3 +22,12 @@ func readFiles(cmd *cobra.Command, g *globals, paths []string, exclude ...string
 	}
 	return set, err
 }
+
+// problemList returns a heading and a line for each problem, or "" if there is none.
+func problemList[P fmt.Stringer](heading string, problems []P) string {
+	lines := make([]string, len(problems))
+	for i, problem := range problems {
+		lines[i] = problem.String()
+	}
+	return list(heading, lines)
+}
