@@ -66,6 +66,7 @@ translated is named on stderr. The exit status is 1 if a release is left out.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&f.request.Path, "filename", "f", ".", "helmfile or its folder, or - for stdin")
 	flags.StringVarP(&f.request.Environment, "environment", "e", "default", "the helmfile's environment")
+	flags.StringArrayVar(&f.request.StateValues, "state-values-file", nil, "`file` of values that override the environment's; may be repeated")
 	flags.StringArrayVarP(&f.request.Selectors, "selector", "l", nil, "import only the releases with these labels, as in helmfile; may be repeated")
 	flags.StringVar(&f.clusters, "cluster-selector", "", "labels of the clusters to deploy to (default "+helmfile.EnvironmentLabel+"=ENVIRONMENT)")
 	flags.StringVar(&f.request.ChartSource, "chart-source", "", "Flux source of the repository that holds local charts, as `gitrepository://NAMESPACE/NAME`")

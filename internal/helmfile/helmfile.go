@@ -16,6 +16,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/internal/fileset"
 	"github.com/pennant-fleet/pennant/internal/isolate"
+	helmrelease "github.com/pennant-fleet/pennant/internal/release"
 )
 
 const workerKind = "helmfile"
@@ -30,6 +31,8 @@ type Request struct {
 	Stdin []byte
 	// Environment is the helmfile's environment.
 	Environment string
+	// StateValues are files whose values override the environment's.
+	StateValues []string
 	// Selectors choose releases, as helmfile's --selector does.
 	Selectors []string
 	// Clusters selects the profiles' clusters. If it is nil, they are those labelled with the environment.
@@ -89,7 +92,16 @@ type importer struct {
 
 func run(request Request) *Result {
 	im := &importer{Request: request, files: nodeFiles{}}
-	im.visitPath(request.Path, nesting{selectors: request.Selectors})
+	top := nesting{selectors: request.Selectors}
+	for _, file := range request.StateValues {
+		values, err := im.readMapping(file, im.dataOf(environment{}))
+		if err != nil {
+			im.fail("", err)
+			return &im.result
+		}
+		top.overrides = helmrelease.MergeValues(top.overrides, values)
+	}
+	im.visitPath(request.Path, top)
 	var releases []*release
 	for _, s := range im.states {
 		releases = append(releases, im.releasesOf(s)...)

@@ -189,15 +189,23 @@ func (im *importer) load(s *state, text passage, overrides map[string]any, takes
 	return nil
 }
 
+// escapedRelease is an action for the second pass, hidden from a first.
+var escapedRelease = regexp.MustCompile("\\{\\{ *`[^`]*\\{\\{[^}]*\\.Release\\.")
+
 // isTemplate also recognises a helmfile from before 1.0, when every one was a template.
 func (im *importer) isTemplate(text passage) bool {
 	if im.RenderYAML || strings.HasSuffix(text.file, ".gotmpl") {
 		return true
 	}
-	return strings.Contains(text.text, "{{") && slices.ContainsFunc(text.parts(), func(part passage) bool {
+	broken := func(part passage) bool {
 		_, err := nodeFiles{}.parse(part)
 		return err != nil
-	})
+	}
+	old := strings.Contains(text.text, "{{") && (escapedRelease.MatchString(text.text) || slices.ContainsFunc(text.parts(), broken))
+	if old {
+		im.note(fileset.Place{File: text.file}, "", "the file is read as a template, as by helmfile before 1.0")
+	}
+	return old
 }
 
 // loadPart puts a part on its bases, whose lists it extends, and reads its environment.
