@@ -35,16 +35,9 @@ type nameCheck struct {
 // list checks a block, in which the dot may still be the data.
 func (c *nameCheck) list(block *parse.ListNode, dotIsData bool) {
 	for i := 0; block != nil && i < len(block.Nodes); i++ {
-		var branch *parse.BranchNode
-		switch node := block.Nodes[i].(type) {
-		case *parse.IfNode:
-			branch = &node.BranchNode
-		case *parse.WithNode:
-			branch = &node.BranchNode
-		case *parse.RangeNode:
-			branch = &node.BranchNode
-		default:
-			c.names(node, dotIsData)
+		branch := branchOf(block.Nodes[i])
+		if branch == nil {
+			c.names(block.Nodes[i], dotIsData)
 			continue
 		}
 		c.names(branch.Pipe, dotIsData)

@@ -14,9 +14,13 @@ func bindFilenames(cmd *cobra.Command, paths *[]string) {
 	completeFlag(cmd, "filename", cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt))
 }
 
+func fileOptions(cmd *cobra.Command, g *globals, exclude []string) fileset.Options {
+	return fileset.Options{Stdin: cmd.InOrStdin(), Namespace: g.namespaceFlag, Exclude: exclude}
+}
+
 // readFiles reads the arguments of -f, without the folders in exclude, and prints the warnings.
 func readFiles(cmd *cobra.Command, g *globals, paths []string, exclude ...string) (*fileset.Set, error) {
-	set, err := fileset.Read(cmd.Context(), paths, fileset.Options{Stdin: cmd.InOrStdin(), Namespace: g.namespaceFlag, Exclude: exclude})
+	set, err := fileset.Read(cmd.Context(), paths, fileOptions(cmd, g, exclude))
 	for _, warning := range set.Warnings {
 		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", printable(warning.String()))
 	}

@@ -7,8 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/robfig/cron/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
@@ -18,9 +18,9 @@ import (
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/patch"
 	"github.com/pennant-fleet/pennant/internal/release"
-	"github.com/pennant-fleet/pennant/internal/rollout"
 	"github.com/pennant-fleet/pennant/internal/script"
 	"github.com/pennant-fleet/pennant/internal/suggest"
+	"github.com/pennant-fleet/pennant/internal/window"
 	"github.com/pennant-fleet/pennant/template"
 )
 
@@ -36,9 +36,6 @@ func (v *validator) checkField(f field) {
 		v.refuse(f, checkLua(text))
 	case f.is("evaluateCEL[].rule"):
 		_, err := script.CompileCEL(text)
-		v.refuse(f, err)
-	case f.is("activeWindow.from", "activeWindow.to", "promotionWindow.from", "promotionWindow.to"):
-		_, err := cron.ParseStandard(text)
 		v.refuse(f, err)
 	case isTemplate(text):
 		if data := contextOf(f); data != nil {
@@ -66,14 +63,17 @@ func checkMapping(f field) (err error) {
 		criteria libv1.MessagingMatchCriteria
 		chart    libv1.HelmChart
 		edit     libv1.Patch
+		times    libv1.ActiveWindow
 	)
 	switch {
 	case f.is("clusterSelector", "sourceClusterSelector", "destinationClusterSelector", "selector") && f.decode(&selector):
 		_, err = metav1.LabelSelectorAsSelector(&selector)
+	case f.is("activeWindow", "promotionWindow") && f.decode(&times):
+		_, err = window.At(times, time.Now())
 	case f.is("messagingMatchCriteria[]") && f.decode(&criteria):
 		_, err = eventframework.CompileCriteria([]libv1.MessagingMatchCriteria{criteria})
 		return withoutPrefix(err)
-	case f.is("labelFilters[]") && f.decode(&filter) && len(f.owner.Check().Errors()) == 0:
+	case f.is("labelFilters[]") && f.decode(&filter):
 		_, err = eventframework.LabelSelector([]libv1.LabelFilter{filter}, nil)
 		return withoutPrefix(err)
 	case f.is("helmCharts[]") && f.decode(&chart) && chart.ChartName != "" && !isTemplate(chart.RepositoryURL+chart.RepositoryName+chart.ChartName):
@@ -138,7 +138,8 @@ func contextOf(f field) template.Data {
 func (v *validator) checkAnnotations(o *fileset.Object) {
 	known := []string{
 		names.TemplateAnnotation, names.InstantiateAnnotation, names.LuaAnnotation, names.SubresourcesAnnotation,
-		names.PausedAnnotation, names.HelmEngineAnnotation, names.RemoveCRDsAnnotation, rollout.RollbackAfterAnnotation,
+		names.PausedAnnotation, names.HelmEngineAnnotation, names.RemoveCRDsAnnotation,
+		names.RollbackAfterAnnotation, names.PauseRolloutAnnotation, names.GuardCountAnnotation, names.GuardPercentAnnotation,
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.GetAnnotations())) {
 		meant := suggest.Nearest(key, known)

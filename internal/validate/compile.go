@@ -98,7 +98,7 @@ func (v *validator) judge(e *offline.Evaluation, p offline.Problem) (s severity,
 	case absent.MatchString(p.Message):
 		s, problem.Message = asUnchecked, strings.Replace(p.Message, "does not exist", "is not in the files", 1)
 	}
-	repeated := s == asError && (v.malformed[owner] || v.malformed[v.objects[p.Source]] && p.Item == nil ||
+	repeated := s == asError && (len(v.malformed[owner]) > 0 || len(v.malformed[v.objects[p.Source]]) > 0 && p.Item == nil ||
 		slices.ContainsFunc(v.causes, func(cause string) bool { return strings.Contains(p.Message, cause) }))
 	if p.Origin != "" && p.Item == nil && problem.File != "" {
 		repeated = repeated || v.taken[lineKey(asError, problem.Place)] || s != asError && (v.taken[lineKey(asWarning, problem.Place)] || v.taken[lineKey(s, problem.Place)])

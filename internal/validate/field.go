@@ -75,7 +75,8 @@ func cutPosition(message string) (line, column int, rest string) {
 	return line, column, message[len(match[0]):]
 }
 
-// refuse reports an error in a field, at the line within it that the error names. It does nothing for nil.
+// refuse reports an error in a field, at the line within it that the error names. It does nothing for nil,
+// or if the schema has already refused a part of the field.
 func (v *validator) refuse(f field, err error) {
 	if err == nil {
 		return
@@ -84,7 +85,10 @@ func (v *validator) refuse(f field, err error) {
 	if !slices.Contains(v.causes, err.Error()) {
 		v.causes = append(v.causes, err.Error())
 	}
-	v.add(asError, fileset.Problem{Place: f.owner.Within(f.path, line, column), Object: f.owner.Title(), Message: f.path + ": " + cause}, "")
+	problem := fileset.Problem{Place: f.owner.Within(f.path, line, column), Object: f.owner.Title(), Message: f.path + ": " + cause}
+	if !slices.ContainsFunc(v.malformed[f.owner], func(p fileset.Problem) bool { return strings.Contains(p.Message, f.path+".") }) {
+		v.add(asError, problem, "")
+	}
 }
 
 func (v *validator) remark(s severity, o *fileset.Object, path, message string) {

@@ -25,8 +25,8 @@ type validator struct {
 	// objects are those of the files, and byName the same without regard to namespace.
 	objects map[assignment.Ref]*fileset.Object
 	byName  map[assignment.Ref][]*fileset.Object
-	// malformed holds the objects that an API server would refuse.
-	malformed map[*fileset.Object]bool
+	// malformed holds what an API server would refuse in each object.
+	malformed map[*fileset.Object]fileset.Problems
 	// references holds what each object names, and uses the reverse.
 	references map[*fileset.Object][]reference
 	uses       map[*fileset.Object][]reference
@@ -41,7 +41,7 @@ func Run(ctx context.Context, engine *offline.Engine, fleet *offline.Fleet, prob
 	v := &validator{
 		engine: engine, templates: template.New(engine.Scripts),
 		objects: map[assignment.Ref]*fileset.Object{}, byName: map[assignment.Ref][]*fileset.Object{},
-		malformed: map[*fileset.Object]bool{}, deployed: map[assignment.Ref]fileset.Place{},
+		malformed: map[*fileset.Object]fileset.Problems{}, deployed: map[assignment.Ref]fileset.Place{},
 		references: map[*fileset.Object][]reference{}, uses: map[*fileset.Object][]reference{},
 	}
 	v.addProblems(problems)
@@ -79,7 +79,7 @@ func isOwn(o *fileset.Object) bool {
 func (v *validator) checkObject(o *fileset.Object) {
 	problems := o.Check()
 	v.addProblems(problems)
-	v.malformed[o] = len(problems.Errors()) > 0
+	v.malformed[o] = problems.Errors()
 	v.checkAnnotations(o)
 	if isOwn(o) {
 		walk(field{owner: o, path: "spec", shape: "spec", value: o.Object["spec"]}, func(f field) {
