@@ -30,6 +30,7 @@ func (i *instance) artifactArchive(id string, ref assignment.Ref, path string) (
 	if err != nil {
 		return assignment.Chart{}, err
 	}
+	i.usesOnly(ref, path)
 	var chart *source.Chart
 	files, err := c.files()
 	if err == nil {

@@ -38,7 +38,7 @@ func (i *instance) confineRead(ref assignment.Ref) error {
 		return nil
 	}
 	var kind corev1.SecretType
-	if secret := i.inputs.Data(ref); secret != nil {
+	if secret := i.unpinned().Data(ref); secret != nil {
 		kind = secret.secretType
 	}
 	if holdsHubsRights(kind) {
@@ -48,6 +48,14 @@ func (i *instance) confineRead(ref assignment.Ref) error {
 		return fmt.Errorf("%s holds a cluster's credentials, which no tenant may read", ref)
 	}
 	return nil
+}
+
+// unpinned returns Inputs whose reads become no part of a promotion's revision.
+func (p *pass) unpinned() Inputs {
+	if pinned, ok := p.inputs.(*pinnedInputs); ok {
+		return pinned.Inputs
+	}
+	return p.inputs
 }
 
 func (i *instance) outside(ref assignment.Ref) error {

@@ -248,6 +248,7 @@ func (r *resolver) artifactChart(id string, ref assignment.Ref, path string) (as
 }
 
 func (r *resolver) secret(namespace string, reference *meta.LocalObjectReference) (*Data, error) {
+	defer r.readingCredentials()()
 	ref := assignment.Ref{Kind: libv1.SecretKind, Namespace: namespace, Name: reference.Name}
 	data, err := r.data(ref)
 	if err == nil && data == nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 
-	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
@@ -67,7 +66,7 @@ func (i *instance) open(unit *assignment.Unit, r reference) (*content, error) {
 
 // openArtifact returns the artifact of a Flux source in the management cluster.
 func (i *instance) openArtifact(ref assignment.Ref, optional bool) (*content, error) {
-	object, err := i.hubObject(sourcev1.GroupVersion.WithKind(ref.Kind), ref)
+	object, err := i.artifactSource(ref)
 	switch {
 	case err != nil:
 		return nil, err
@@ -105,7 +104,7 @@ func (i *instance) openRemote(unit *assignment.Unit, r reference) (*content, err
 		if err != nil {
 			return nil, err
 		}
-		data, err := i.sourceData(ref, false)
+		data, err := i.remoteCredentials(ref)
 		if err != nil {
 			return nil, err
 		}

@@ -67,7 +67,9 @@ func (p *pass) requireGrant(account types.NamespacedName, c *cluster) error {
 
 // admitTenant returns why the instance may not act on its target, and has status say so.
 func (i *instance) admitTenant() error {
-	if !i.owner.isTenants() || !i.owner.actsOnTarget() {
+	// Even Local templates read the target's registration, which has to be within the owner's reach.
+	readable := i.target.Namespace == i.owner.home() || i.target.id == management()
+	if !i.owner.isTenants() || (readable && !i.owner.actsOnTarget()) {
 		return nil
 	}
 	err := i.requireGrant(i.owner.Tenant, i.target)

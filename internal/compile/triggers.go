@@ -78,6 +78,10 @@ func (p *pass) compileTrigger(trigger *Owner, origin *cluster) {
 		return
 	}
 	outcome, ok := p.enter(trigger)
+	if err := p.requireGrant(trigger.Tenant, origin); err != nil {
+		p.leaveUndecided(scope{owner: trigger.Ref}, outcome, err)
+		return
+	}
 	var matches []*eventframework.Match
 	name, err := p.renderName(trigger.trigger.EventSourceName, origin)
 	if err == nil {

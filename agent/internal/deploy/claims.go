@@ -117,7 +117,12 @@ func (t *track) contest(id inventory.ID, unitTier int32) error {
 	case d.unread[incumbent]:
 		t.await(holdings(holder))
 		return blocked(pennantv1.StateProgressing, "waiting to learn whether %s still wants it", b.spec.Name)
+	case b.spec.Grants != "" && t.goal.user() != "":
+		t.await(holdings(holder))
+		return conflict{obstacle{state: pennantv1.StateFailed, message: "conflict: it belongs to " + b.spec.Name + ", which no tenant outranks"}}
 	case ours < theirs || (!wanted && !frozen(b.spec, holder.Feature)):
+		return nil
+	case t.bundle.spec.Grants != "" && !d.Inventory.HoldsAs(holder, "", id):
 		return nil
 	}
 	t.await(holdings(holder))

@@ -62,7 +62,7 @@ type Deployer struct {
 	waiters map[topic]map[*worker]bool
 	running map[*worker]time.Time
 	// releases holds the track that has brought each HelmRelease to readiness.
-	releases map[string]*track
+	releases map[readyRelease]*track
 	guarded  map[string]protection
 	// grants holds the bundles of RoleRequests.
 	grants map[*bundle]bool
@@ -90,7 +90,7 @@ func New(ctx context.Context, config Config) *Deployer {
 		bundles: map[string]*bundle{}, dependents: map[string]map[*bundle]bool{},
 		wants: wants{}, unread: map[*track]bool{},
 		waiters: map[topic]map[*worker]bool{}, running: map[*worker]time.Time{},
-		releases: map[string]*track{}, guarded: map[string]protection{}, grants: map[*bundle]bool{},
+		releases: map[readyRelease]*track{}, guarded: map[string]protection{}, grants: map[*bundle]bool{},
 	}
 	d.applier, d.helm = d.as("").applier, d.as("").helm
 	return d

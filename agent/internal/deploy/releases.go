@@ -142,6 +142,9 @@ func (a *attempt) protectRelease(p *piece, objects []*unstructured.Unstructured)
 	return nil
 }
 
+// readyRelease is a HelmRelease of one user. Anybody can give one any name, so a tenant's counts only for that tenant.
+type readyRelease struct{ user, id string }
+
 // awaitReleases returns nil once the HelmReleases that p depends on are ready.
 func (a *attempt) awaitReleases(p *piece) error {
 	d := a.d
@@ -149,7 +152,7 @@ func (a *attempt) awaitReleases(p *piece) error {
 	defer d.mu.Unlock()
 	for _, dependency := range p.Release.Spec.DependsOn {
 		id := assignment.ReleaseID(cmp.Or(dependency.Namespace, p.Release.Namespace), dependency.Name)
-		if d.releases[id] == nil && !a.resumed {
+		if d.releases[readyRelease{a.user(), id}] == nil && d.releases[readyRelease{id: id}] == nil && !a.resumed {
 			a.await(releaseReady(id))
 			return waiting("waiting for HelmRelease %s to be ready on the builtin engine in this cluster", id)
 		}
@@ -162,7 +165,8 @@ func (a *attempt) announceRelease(p *piece) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if id := p.helmRelease(); a.current() && !p.Release.Options.Uninstall {
-		d.releases[id], a.ready = a.track, append(a.ready, id)
+		ready := readyRelease{a.user(), id}
+		d.releases[ready], a.ready = a.track, append(a.ready, ready)
 		d.signal(releaseReady(id))
 	}
 }

@@ -49,16 +49,16 @@ func (a *attempt) checkRights(ctx context.Context) {
 	}
 }
 
-// entitled says, for each user that wants an entry, whether it may inherit it.
-func (d *Deployer) entitled(ctx context.Context, id inventory.ID) (map[string]bool, error) {
-	users := map[string]bool{"": true}
+// entitled says, for each user that wants an entry, whether it may inherit it. No tenant inherits what grants rights.
+func (s *sweep) entitled(ctx context.Context, id inventory.ID) (map[string]bool, error) {
+	d, users := s.d, map[string]bool{"": true}
 	d.mu.Lock()
 	for t := range d.wants.of(id) {
 		users[t.goal.user()] = t.goal.user() == ""
 	}
 	d.mu.Unlock()
 	for user := range users {
-		if user == "" {
+		if user == "" || s.spec.Grants != "" {
 			continue
 		}
 		allowed, err := d.as(user).mayWrite(ctx, id)
@@ -145,9 +145,13 @@ func (b *bundle) actsAs(user string) bool {
 	return slices.ContainsFunc(b.spec.Features, func(f assignment.Feature) bool { return f.Policy.User == user })
 }
 
-// holdsBack reports whether b delays the removal of a prerequisite. A tenant cannot keep another's bundle deployed.
+// holdsBack reports whether b delays the removal of a prerequisite. A tenant
+// cannot keep another's bundle deployed, and nothing keeps rights from being revoked.
 func (b *bundle) holdsBack(prerequisite *bundle) bool {
+	if prerequisite.spec == nil || prerequisite.spec.Grants != "" {
+		return false
+	}
 	return b.deleting() || !slices.ContainsFunc(b.spec.Features, func(f assignment.Feature) bool {
-		return f.Policy.User != "" && prerequisite.spec != nil && !prerequisite.actsAs(f.Policy.User)
+		return f.Policy.User != "" && !prerequisite.actsAs(f.Policy.User)
 	})
 }

@@ -128,7 +128,7 @@ func (s *sweep) remove(ctx context.Context, entry held) error {
 // unwanted reports whether the entry is still ours to remove. One that another track wants is handed over in place.
 func (s *sweep) unwanted(ctx context.Context, entry held) (bool, error) {
 	d := s.d
-	entitled, err := d.entitled(ctx, entry.ID)
+	entitled, err := s.entitled(ctx, entry.ID)
 	if err != nil {
 		return false, err
 	}

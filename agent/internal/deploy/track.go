@@ -34,7 +34,7 @@ type track struct {
 	// protected holds what the drift guard keeps for the track, and drifted its complaints.
 	protected map[inventory.ID]bool
 	drifted   map[string]string
-	ready     []string // HelmReleases
+	ready     []readyRelease
 
 	// Only for whoever has the bundle's turn.
 	attempt  *attempt

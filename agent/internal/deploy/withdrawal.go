@@ -190,6 +190,11 @@ func (w *withdrawal) passAll(ctx context.Context, r *removal, list string, pick 
 	for _, f := range r.spec.Features {
 		checks = append(checks, pick(f.Checks)...)
 	}
+	for _, c := range checks {
+		if err := w.requireRoleRequest(c.User); err != nil {
+			return err
+		}
+	}
 	run := strings.Join([]string{string(w.d.Cluster), r.spec.Key, r.spec.Revision, list}, " ")
 	err := w.pass(ctx, &r.gate, checks, check.Delete, run, list)
 	if err == nil {
