@@ -51,6 +51,7 @@ func (i *instance) renderPolicy(u *placed, r reference, path string, finish *fin
 	if path, err = i.renderer(i.ctx).both(path); err != nil {
 		return fmt.Errorf("the path in %s: %w", u.Source, err)
 	}
+	i.usesOnly(u.Source, path)
 	var prelude string
 	if c.switches.Lua {
 		if prelude, err = i.luaMethods(); err != nil {

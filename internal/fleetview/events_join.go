@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/facts"
 	"github.com/pennant-fleet/pennant/internal/script"
 	"github.com/pennant-fleet/pennant/template"
 )
@@ -133,7 +134,9 @@ func (j *eventJoin) sourceName(ctx context.Context, trigger *libv1.EventTrigger,
 		return name
 	}
 	object["apiVersion"], object["kind"] = libv1.GroupVersion.String(), libv1.SveltosClusterKind
-	output, err := j.templates.Render(ctx, name, template.NameData{Cluster: object, ClusterNamespace: cluster.Namespace, ClusterName: cluster.Name})
+	output, err := j.templates.Render(ctx, name, template.NameData{
+		Cluster: object, Facts: facts.ForTemplates(cluster), ClusterNamespace: cluster.Namespace, ClusterName: cluster.Name,
+	})
 	if err != nil {
 		return name
 	}

@@ -18,6 +18,7 @@ func exampleRuns() map[string]func(*testing.T) {
 		"service-mesh":         func(t *testing.T) { stories.ServiceMesh(t, harness.New(t), stories.StandIn{}) },
 		"cluster-overrides":    func(t *testing.T) { stories.ClusterOverrides(t, harness.New(t)) },
 		"layered-values":       func(t *testing.T) { stories.LayeredValues(t, harness.New(t)) },
+		"promotion":            func(t *testing.T) { stories.Promotion(t, harness.New(t)) },
 		"vault-kubeconfig":     func(t *testing.T) { stories.VaultKubeconfig(t, harness.New(t)) },
 		"install-with-flux":    func(t *testing.T) { w := harness.New(t); stories.InstallWithFlux(t, w, stories.BuiltinInstaller(t, w)) },
 		"label-to-helmrelease": func(t *testing.T) { stories.LabelToHelmRelease(t, harness.New(t)) },

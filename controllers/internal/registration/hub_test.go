@@ -43,6 +43,8 @@ type hub struct {
 
 	mu     sync.Mutex
 	agents map[string]*agentRuns
+	// configs holds the *rest.Config of each cluster's latest agent.
+	configs sync.Map
 }
 
 type agentRuns struct {
@@ -117,6 +119,7 @@ func (h *hub) start(t *testing.T) {
 }
 
 func (h *hub) runAgent(ctx context.Context, cluster types.NamespacedName, config *rest.Config) error {
+	h.configs.Store(cluster.Name, config)
 	h.mu.Lock()
 	runs := h.agents[cluster.Name]
 	if runs == nil {

@@ -24,7 +24,7 @@ const conflictPause = 100 * time.Millisecond
 // What status says of a mirror whose Cluster has gone.
 const (
 	clusterMissingReason = "ClusterMissing"
-	clusterMissing       = "its Cluster was moved or has vanished, so nothing is deployed or withdrawn; delete this SveltosCluster unless the Cluster comes back"
+	clusterMissing       = "its Cluster was moved or has vanished, so its agent is stopped; delete this SveltosCluster unless the Cluster comes back"
 )
 
 type reconciler struct {

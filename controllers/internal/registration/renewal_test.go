@@ -16,10 +16,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/kube"
 	kubeconfigs "github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
@@ -44,6 +46,8 @@ func newIssuer(t *testing.T, granted time.Duration) *issuer {
 		switch token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); {
 		case token == s.revoked:
 			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/echo":
+			_, _ = fmt.Fprint(w, token)
 		case r.URL.Path == "/version":
 			s.probes.Add(1)
 			s.lastUsed = token
@@ -156,11 +160,11 @@ func testRenewal(t *testing.T, h *hub) {
 func testShortTokens(t *testing.T, h *hub) {
 	s := newIssuer(t, time.Second)
 	given := accountToken(2*time.Second, -1)
-	h.setKubeconfig(t, "brief", s.kubeconfig("token: "+given))
+	h.setKubeconfig(t, "fleeting", s.kubeconfig("token: "+given))
 	spec := renewing(24 * time.Hour)
 	spec.TokenRequestRenewalOption.SANamespace, spec.TokenRequestRenewalOption.SAName = "", ""
 	spec.TokenRequestRenewalOption.KubeconfigKeyName = "any-key"
-	cluster := h.register(t, "brief", spec)
+	cluster := h.register(t, "fleeting", spec)
 	t.Cleanup(func() { must(t, h.Delete(context.WithoutCancel(t.Context()), cluster)) })
 
 	sandboxtest.Eventually(t, "two renewals", func() (err error) {
@@ -178,10 +182,17 @@ func testShortTokens(t *testing.T, h *hub) {
 	}
 	var count int
 	s.with(func() { s.forbids, s.granted, count = false, time.Hour, len(s.tokens) })
-	h.awaitShared(t, "brief", "any-key", s.awaitUse(t, count+1))
+	latest := s.awaitUse(t, count+1)
+	h.awaitShared(t, "fleeting", "any-key", latest)
 	h.awaitRenewal(t, cluster, metav1.ConditionTrue, "next renewal")
 	// Whatever the agent was doing went on through all of that.
-	h.awaitAgent(t, "brief", agentRuns{started: 1, running: 1, token: given})
+	h.awaitAgent(t, "fleeting", agentRuns{started: 1, running: 1, token: given})
+	config, _ := h.configs.Load("fleeting")
+	agent, err := kube.NewClient(config.(*rest.Config))
+	must(t, err)
+	if sent, err := agent.REST.Get().AbsPath("/echo").DoRaw(t.Context()); string(sent) != latest {
+		t.Errorf("the agent sends %s (%v), and not the latest token", sent, err)
+	}
 }
 
 func testRevertedSecret(t *testing.T, h *hub) {
