@@ -24,7 +24,9 @@ import (
 	"github.com/pennant-fleet/pennant/internal/digest"
 )
 
-var hubAndAgent = sync.OnceValue(func() *codebase { return loadCodebase("agent", "controllers", "eventframework", "internal/compile") })
+var hubAndAgent = sync.OnceValue(func() *codebase {
+	return loadCodebase("agent", "controllers", "eventframework", "internal/compile", "internal/rollout")
+})
 
 // A field works if another value changes what the compiler does, and if code
 // reads it: being copied into a bundle is not enough. The compiler sees little
@@ -263,7 +265,7 @@ func (p *probe) effectOf(spec any) effect {
 	w.objects[p.id]["spec"] = must(runtime.DefaultUnstructuredConverter.ToUnstructured(spec))
 	var e effect
 	if owner := w.index().Owner(refOf(p.id)); owner != nil {
-		e.unsupported, e.digest = owner.Unsupported, owner.Undecided
+		e.unsupported, e.digest = owner.Unsupported, fmt.Sprint(owner.Undecided, owner.Rollout.MaxUpdate)
 	}
 	// A profile names the origin, and selects this cluster.
 	second := w.fork().fail("Run", compile.ErrPending)

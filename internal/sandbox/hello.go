@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/pennant-fleet/pennant/examples"
@@ -38,11 +39,20 @@ spec:
                 name: {{ .Release.Name }}
 `
 
-func helloChart() chartrepo.Chart {
-	return chartrepo.Chart{Name: hello, Version: "1.0.0", Files: map[string]string{
-		"values.yaml":          "greeting: Hello\ntag: stable\n",
-		"templates/hello.yaml": helloTemplate,
-	}}
+// publishHello offers a version that works, and one whose Deployment never gets ready.
+func (f *Fleet) publishHello() error {
+	chart := func(version, tag string) chartrepo.Chart {
+		return chartrepo.Chart{Name: hello, Version: version, Files: map[string]string{
+			"values.yaml":          "greeting: Hello\ntag: " + tag + "\n",
+			"templates/hello.yaml": helloTemplate,
+		}}
+	}
+	return errors.Join(f.Charts.Publish(chart("1.0.0", "stable")), f.Charts.Publish(chart("2.0.0", "broken")))
+}
+
+// canary returns the manifests of that example, pointed at this fleet's charts.
+func (f *Fleet) canary() string {
+	return strings.ReplaceAll(examples.Canary(), examples.ChartRepository, f.Charts.URL())
 }
 
 // example returns the label-to-helmrelease manifests, pointed at this fleet's charts.

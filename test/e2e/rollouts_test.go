@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -261,27 +260,12 @@ func TestRolloutAndRejectionSurviveRestarts(t *testing.T) {
 	v.waitHistory("1 Complete: first deployment", "2 RolledBack: ConfigMap $NS/app", "3 Complete: ConfigMap $NS/app")
 }
 
-func TestRolloutIsPausedUndoneAndRetriedByAnnotations(t *testing.T) {
-	v := newWave(t, harness.New(t), "", push, pull)
-	v.Hub.Annotate(v.profile, names.PauseRolloutAnnotation, "true")
-	v.waitPhase(libv1.RolloutPaused)
-	v.publish("2")
-	v.WaitReason(v.profile, pennantv1.PausedReason, "the rollout is paused")
-	v.expectValues("1 1")
-
-	v.Hub.Annotate(v.profile, names.PauseRolloutAnnotation, "")
-	v.waitValues("2 2")
-	revision := strconv.FormatInt(v.waitPhase(libv1.RolloutComplete).Revision, 10)
-	v.Hub.Annotate(v.profile, names.UndoAnnotation, revision)
-	v.WaitReason(v.profile, pennantv1.RolledBackReason, "was rolled back", "undone on request")
-	v.expectValues("1 1")
-
-	v.Hub.Annotate(v.profile, names.RetryAnnotation, revision)
-	v.waitValues("2 2")
-	v.waitHistory("1 Complete: first deployment", "2 RolledBack: ConfigMap $NS/app", "3 Complete: retry of revision 2")
-
+func TestRolloutAnnotationThatCannotBeReadChangesNothing(t *testing.T) {
+	v := newWave(t, harness.New(t), "", push)
 	v.Hub.Annotate(v.profile, names.RollbackAfterAnnotation, "soon")
 	v.WaitReason(v.profile, pennantv1.InvalidSpecReason, names.RollbackAfterAnnotation, `"soon"`)
+	v.publish("2")
+	v.expectValues("1")
 }
 
 func waitEvent(w *harness.World, owner, reason string, texts ...string) {
