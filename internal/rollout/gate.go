@@ -202,9 +202,10 @@ func (g *Gate) Step(p Policy, at Moment) (again time.Time) {
 	g.retryIfAsked(p, at.Now)
 	overdue := g.rejectIfDue(p, at.Now)
 	settled := g.guard.decide(p, g.members, at)
+	compiled := g.history.noteCompiled(at)
 	g.grant(p)
-	finished := g.finishRevisions(at)
-	return earliest(overdue, settled, finished)
+	g.finishRevisions(at.Now)
+	return earliest(overdue, settled, compiled)
 }
 
 // Stored takes note that the status of the last Step is stored, and returns the members to compile again.

@@ -15,6 +15,8 @@ const (
 	maxCauses  = 10
 	// burst is how closely two changes must follow each other to make one revision.
 	burst = 2 * time.Second
+	// gathering is the longest that a revision stays young.
+	gathering = 10 * time.Second
 )
 
 // Causes that name no object.
@@ -47,6 +49,8 @@ type entry struct {
 	grown time.Time
 	// spreading is true until every cluster has been compiled with its cause.
 	spreading bool
+	// young is true while no slot is given for it, so that the first goes by name and not to whichever was compiled first.
+	young bool
 	// overtaken is true if a member moved on before it was healthy.
 	overtaken bool
 }
@@ -221,12 +225,23 @@ func (g *Gate) numberAllAfterRestart(p Policy, now time.Time) {
 	}
 }
 
+// noteCompiled ends the spreading of the revisions that every cluster has been compiled with.
+func (h *history) noteCompiled(at Moment) (again time.Time) {
+	for _, e := range h.entries {
+		if e.spreading = e.spreading && at.Compiled.Before(e.grown); e.spreading {
+			again = at.Now.Add(recheck)
+		}
+		e.young = e.spreading && at.Now.Sub(e.StartedAt.Time) < gathering
+	}
+	return again
+}
+
 // finishRevisions closes the entries that no member is left to wait for.
-func (g *Gate) finishRevisions(at Moment) (again time.Time) {
+func (g *Gate) finishRevisions(now time.Time) {
 	unfinished, reachable, proven, returning := map[int64]bool{}, map[int64]bool{}, map[int64]bool{}, false
 	for _, m := range g.members {
 		if g.unnumbered(m) {
-			return again
+			return
 		}
 		done := !m.Pending && m.Proven && !m.Slot
 		proven[m.wanted] = proven[m.wanted] || done
@@ -235,9 +250,8 @@ func (g *Gate) finishRevisions(at Moment) (again time.Time) {
 		returning = returning || g.returning(m)
 	}
 	for _, e := range g.history.entries {
-		switch e.spreading = e.spreading && at.Compiled.Before(e.grown); {
+		switch {
 		case e.spreading && !e.rejected():
-			again = at.Now.Add(recheck)
 			continue
 		case e.Phase == libv1.RolloutRollingBack && (!returning || g.rejected == nil || g.rejected.Revision != e.Number):
 			e.Phase = libv1.RolloutRolledBack
@@ -248,7 +262,6 @@ func (g *Gate) finishRevisions(at Moment) (again time.Time) {
 		default:
 			e.Phase = libv1.RolloutComplete
 		}
-		e.FinishedAt = new(inSeconds(at.Now))
+		e.FinishedAt = new(inSeconds(now))
 	}
-	return again
 }

@@ -308,3 +308,14 @@ func TestEditsThatOverlapAreRolledBackAsOne(t *testing.T) {
 		f.fail("the fleet is not back from one revision")
 	}
 }
+
+func TestFirstSlotGoesByNameWhicheverIsCompiledFirst(t *testing.T) {
+	f := newFleet(t, 1, 3, Policy{MaxUpdate: 1})
+	f.edit("bad")
+	f.reconcile(f.clusters[2])
+	f.step()
+	f.settle()
+	if f.contents() != "bad v0 v0" {
+		f.fail("c00 is not the only one to have it")
+	}
+}

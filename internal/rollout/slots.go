@@ -22,7 +22,7 @@ func (g *Gate) grant(p Policy) {
 		if m.granted || (m.Slot && !queued) {
 			busy[id.Target] = true
 		}
-		if queued && !m.granted {
+		if e := g.history.entry(m.wanted); queued && !m.granted && (e == nil || !e.young) {
 			queue = append(queue, id)
 		}
 	}

@@ -207,7 +207,7 @@ func TestUnhealthyRevisionReturnsEveryClusterThatItReached(t *testing.T) {
 	v.publish("3")
 	v.waitValues("3 3 3")
 	v.WaitReady(v.profile)
-	v.waitHistory("1 Complete: first deployment", "2 RolledBack: ConfigMap $NS/app, cluster metadata, template resources or event data", "3 Complete: ConfigMap $NS/app")
+	v.waitHistory("1 Complete: first deployment", "2 RolledBack: ConfigMap $NS/app", "3 Complete: ConfigMap $NS/app")
 }
 
 func TestFailedChartUpgradeIsRolledBack(t *testing.T) {

@@ -26,7 +26,7 @@ func (w *World) Abandon() { w.abandoned = true }
 // own notes a hub object that would keep the hub at work after the test.
 func (w *World) own(kind, namespace, name string) {
 	ref := kind + "/" + namespace + "/" + name
-	active := slices.Contains([]string{"ClusterProfile", "Profile", "EventTrigger", "EventSource", "RoleRequest", "SveltosCluster"}, kind)
+	active := slices.Contains([]string{"ClusterProfile", "Profile", "EventTrigger", "EventSource", "RoleRequest", "ClusterPromotion", "SveltosCluster"}, kind)
 	if active && !slices.Contains(w.owned, ref) && (types.NamespacedName{Namespace: namespace, Name: name}) != names.Management() {
 		w.owned = append(w.owned, ref)
 	}
