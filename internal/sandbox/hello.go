@@ -39,15 +39,18 @@ spec:
                 name: {{ .Release.Name }}
 `
 
+func helloChart() chartrepo.Chart { return helloVersion("1.0.0", "stable") }
+
+func helloVersion(version, tag string) chartrepo.Chart {
+	return chartrepo.Chart{Name: hello, Version: version, Files: map[string]string{
+		"values.yaml":          "greeting: Hello\ntag: " + tag + "\n",
+		"templates/hello.yaml": helloTemplate,
+	}}
+}
+
 // publishHello offers a version that works, and one whose Deployment never gets ready.
 func (f *Fleet) publishHello() error {
-	chart := func(version, tag string) chartrepo.Chart {
-		return chartrepo.Chart{Name: hello, Version: version, Files: map[string]string{
-			"values.yaml":          "greeting: Hello\ntag: " + tag + "\n",
-			"templates/hello.yaml": helloTemplate,
-		}}
-	}
-	return errors.Join(f.Charts.Publish(chart("1.0.0", "stable")), f.Charts.Publish(chart("2.0.0", "broken")))
+	return errors.Join(f.Charts.Publish(helloChart()), f.Charts.Publish(helloVersion("2.0.0", "broken")))
 }
 
 // canary returns the manifests of that example, pointed at this fleet's charts.
