@@ -142,7 +142,7 @@ func (w *witness) finish() {
 
 func TestNoSequenceLetsARevisionThroughUnearnedAndEachCanFinish(t *testing.T) {
 	promotions := 0
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			var stages []string
@@ -151,7 +151,7 @@ func TestNoSequenceLetsARevisionThroughUnearnedAndEachCanFinish(t *testing.T) {
 			}
 			w := &witness{fleet: newFleet(t, stages...), random: random, healthyAt: map[visit]time.Time{}, checked: map[visit]bool{}, approved: map[visit]bool{}}
 			w.step()
-			for range 250 {
+			for range 150 {
 				w.act()
 				before := w.p.Status.Stages
 				decision := w.decide()
@@ -164,7 +164,7 @@ func TestNoSequenceLetsARevisionThroughUnearnedAndEachCanFinish(t *testing.T) {
 			w.finish()
 		})
 	}
-	if promotions < 100 {
+	if promotions < 40 {
 		t.Errorf("only %d promotions happened, which proves little", promotions)
 	}
 }

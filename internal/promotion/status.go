@@ -18,6 +18,8 @@ import (
 const (
 	maxHistory  = 10
 	maxWarnings = 10
+	// namedInHold is how many clusters and objects the message on a held withdrawal names.
+	namedInHold = 3
 )
 
 // verdict is the Ready condition, and the kstatus condition that goes with it.
@@ -41,9 +43,8 @@ func verdictOf(profile *configv1.ClusterProfile) verdict {
 }
 
 func heldWithdrawal(profile *configv1.ClusterProfile) verdict {
-	held := profile.Status.Rollout.HeldWithdrawal
-	return stalled(pennantv1.ApprovalNeededReason,
-		fmt.Sprintf("a withdrawal from %d of %d clusters is held: run pennant approve clusterprofile/%s, or undo the change", held.Count, held.Of, profile.Name))
+	return stalled(pennantv1.ApprovalNeededReason, fmt.Sprintf("a withdrawal is held; undo the change, or run pennant approve clusterprofile/%s: %s",
+		profile.Name, rollout.DescribeHold(configv1.ClusterProfileKind, profile.Status.Rollout.HeldWithdrawal, namedInHold)))
 }
 
 func (v verdict) write(status *configv1.ClusterPromotionStatus, p *configv1.ClusterPromotion) {
@@ -130,33 +131,28 @@ func (m *machine) recordHistory() {
 
 // fate says where a revision stands, or how it ended. It counts the clusters that it has reached.
 func (m *machine) fate(entry *libv1.Revision) (libv1.RolloutPhase, string) {
-	phase, underWay, clusters := entry.Phase, entry.Number == m.Latest, 0
+	complete, underWay, returning, clusters := entry.Phase == libv1.RolloutComplete, entry.Number == m.Latest, false, 0
 	for i, stage := range m.Status.Stages {
 		if stage.Revision != entry.Number {
 			continue
 		}
 		clusters += m.members[i].count
-		entry.Clusters = max(entry.Clusters, int32(clusters))
-		switch {
-		case m.standings[i].reason == pennantv1.RolledBackReason && m.Profiles[stage.Profile].Status.Rollout.Phase == libv1.RolloutRollingBack:
-			return libv1.RolloutRollingBack, "stage " + stage.Name + ": " + stage.Message
-		case m.standings[i].reason == pennantv1.RolledBackReason:
-			return libv1.RolloutRolledBack, "stage " + stage.Name + ": " + stage.Message
-		case m.last(i) && stage.Phase == configv1.StageComplete:
-			phase = libv1.RolloutComplete
-		case stage.PromotedRevision < stage.Revision:
-			underWay = true
-		}
+		complete = complete || (m.last(i) && stage.Phase == configv1.StageComplete)
+		underWay = underWay || stage.PromotedRevision < stage.Revision
+		returning = returning || (m.standings[i].reason == pennantv1.RolledBackReason && m.Profiles[stage.Profile].Status.Rollout.Phase == libv1.RolloutRollingBack)
 	}
-	switch {
-	case phase == libv1.RolloutComplete:
-		return phase, ""
+	entry.Clusters = max(entry.Clusters, int32(clusters))
+	switch why := m.rejections[entry.Number]; {
+	case returning:
+		return libv1.RolloutRollingBack, why
+	case why != "":
+		return libv1.RolloutRolledBack, why
+	case complete:
+		return libv1.RolloutComplete, ""
 	case underWay && m.paused:
 		return libv1.RolloutPaused, ""
 	case underWay:
 		return libv1.RolloutProgressing, ""
-	case phase == libv1.RolloutRollingBack || phase == libv1.RolloutRolledBack:
-		return libv1.RolloutRolledBack, entry.Message
 	}
 	return libv1.RolloutSuperseded, ""
 }

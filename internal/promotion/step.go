@@ -1,6 +1,7 @@
 package promotion
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,8 +52,8 @@ type machine struct {
 	layout    Layout
 	members   []members
 	paused    bool
-	// halts says, for a revision, why an earlier stage lets it go no further.
-	halts map[int64]string
+	// rejections and holds say, by revision, which stage has rolled it back or holds a withdrawal.
+	rejections, holds map[int64]string
 	// standings has an entry for each stage that has been looked at.
 	standings []standing
 }
@@ -69,18 +70,16 @@ func stands(phase configv1.StagePhase, reason, format string, args ...any) stand
 
 // Step decides how a valid promotion goes on.
 func Step(p *configv1.ClusterPromotion, w World) Decision {
-	m := &machine{World: w, promotion: p, halts: map[int64]string{}, paused: p.Annotations[names.PauseRolloutAnnotation] == "true"}
+	m := &machine{World: w, promotion: p, rejections: map[int64]string{}, holds: map[int64]string{}}
+	m.paused = p.Annotations[names.PauseRolloutAnnotation] == "true"
 	m.Status = *p.Status.DeepCopy()
 	m.Status.Revision, m.Status.Stages, m.Status.Warnings = w.Latest, carry(p, w.Profiles), Doubts(p)
 	m.layout = newLayout(p, m.Status.Stages)
 	m.countMembers()
 	for _, entry := range p.Status.History {
-		// Once the stage that rejected it has moved on, only the history tells.
-		rejected := entry.Phase == libv1.RolloutRollingBack || entry.Phase == libv1.RolloutRolledBack
-		if rejected && !slices.ContainsFunc(m.Status.Stages, func(s configv1.StageStatus) bool {
-			return s.Revision == entry.Number && strings.HasPrefix(entry.Message, "stage "+s.Name+": ")
-		}) {
-			m.halts[entry.Number] = entry.Message
+		// Once the stage that rolled it back has moved on, only the history tells.
+		if entry.Phase == libv1.RolloutRollingBack || entry.Phase == libv1.RolloutRolledBack {
+			m.rejections[entry.Number] = entry.Message
 		}
 	}
 
@@ -88,7 +87,7 @@ func Step(p *configv1.ClusterPromotion, w World) Decision {
 	for i := range m.Status.Stages {
 		stage := &m.Status.Stages[i]
 		m.noteApproval(i)
-		if _, stored := w.Revisions[offered]; stored && offered > stage.Revision && !m.paused && m.halts[offered] == "" {
+		if _, stored := w.Revisions[offered]; stored && offered > stage.Revision && !m.paused && m.halt(offered) == "" {
 			enter(stage, offered)
 		}
 		at := m.advance(i)
@@ -103,6 +102,9 @@ func Step(p *configv1.ClusterPromotion, w World) Decision {
 }
 
 func (m *machine) last(i int) bool { return i == len(m.Status.Stages)-1 }
+
+// halt says why a revision goes no further, if it does not.
+func (m *machine) halt(revision int64) string { return cmp.Or(m.rejections[revision], m.holds[revision]) }
 
 func (m *machine) wakeAt(moment time.Time) {
 	if m.Wake.IsZero() || moment.Before(m.Wake) {
@@ -167,8 +169,15 @@ func (m *machine) deploy(i int) (_ standing, healthy bool) {
 
 	stage.Progress = profile.Status.Progress
 	at, healthy := m.judge(i, profile)
-	if at.phase == configv1.StageHalted {
-		m.halts[stage.Revision] = "stage " + stage.Name + ": " + at.message
+	place := "stage " + stage.Name + ": "
+	if strings.HasPrefix(m.rejections[stage.Revision], place) {
+		// It may have been retried.
+		delete(m.rejections, stage.Revision)
+	}
+	if profile.Status.Rollout.Rejected != nil {
+		m.rejections[stage.Revision] = assignment.Brief(place + at.message)
+	} else if at.phase == configv1.StageHalted {
+		m.holds[stage.Revision] = place + at.message
 	}
 	// A cluster that is merely on its way, as one that has just joined is, says nothing against the revision.
 	failing := profile.Status.FailedClusterCount > 0 || profile.Status.Rollout.Rejected != nil
@@ -241,7 +250,7 @@ func (m *machine) check(i int) (_ verdict, passed bool) {
 // gate reports whether a verified revision may go on to the next stage.
 func (m *machine) gate(i int) (_ standing, open bool) {
 	stage, spec := &m.Status.Stages[i], m.promotion.Spec.Stages[i]
-	if why := m.halts[stage.Revision]; why != "" {
+	if why := m.halt(stage.Revision); why != "" {
 		return stands(configv1.StageHalted, pennantv1.WaitingReason, "stopped by %s", why), false
 	}
 	if manualOf(spec) != nil {

@@ -200,6 +200,25 @@ func TestRollbackStopsThatRevisionInLaterStagesToo(t *testing.T) {
 	f.expectHistory(libv1.RolloutRolledBack, libv1.RolloutComplete)
 }
 
+func TestRetriedRevisionGoesOn(t *testing.T) {
+	f := newFleet(t, "dev", "prod")
+	f.step()
+	f.report("app-dev", rejected)
+	f.heal()
+	f.expect("dev=1 Complete, prod=1 Complete")
+	f.expectHistory(libv1.RolloutComplete)
+}
+
+func TestTenantsPromotionOwnsOnlyThatTenantsProfiles(t *testing.T) {
+	of := func(tenant string) *metav1.ObjectMeta {
+		return &metav1.ObjectMeta{Labels: map[string]string{names.TenantNameLabel: tenant, names.TenantNamespaceLabel: "teams"}}
+	}
+	admin := &metav1.ObjectMeta{}
+	if !promotion.Foreign(of("a"), admin) || !promotion.Foreign(of("a"), of("b")) || promotion.Foreign(of("a"), of("a")) || promotion.Foreign(admin, of("a")) {
+		t.Error("a tenant reaches another's profile, or somebody does not reach their own")
+	}
+}
+
 func TestPausedPromotionGivesNoStageARevision(t *testing.T) {
 	f := newFleet(t, "dev", "prod")
 	f.step()

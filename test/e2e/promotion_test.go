@@ -1,12 +1,14 @@
 package e2e_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
@@ -58,7 +60,7 @@ func revisionSecret(w *harness.World, number int64) string {
 // publishSources makes every kind of source hold value.
 func publishSources(w *harness.World, value, chartVersion string) {
 	w.Source("plain", harness.ConfigMap("plain", value))
-	w.Source("zoned", harness.ConfigMap("zoned", value+"{{ .Cluster.metadata.labels.zone }}")+harness.ConfigMap("read", `{{ (getResource "facts").data.value }}`), names.TemplateAnnotation)
+	w.Source("zoned", harness.ConfigMap("zoned", value+`{{ get .Cluster.metadata.labels "zone" }}`)+harness.ConfigMap("read", `{{ (getResource "facts").data.value }}`), names.TemplateAnnotation)
 	w.Hub.Apply(harness.ConfigMap("facts", value))
 	w.Source("values", "value: "+value)
 	w.Source("patches", fmt.Sprintf(`{target: {name: patched}, patch: '[{op: add, path: /data/value, value: %s}]'}`, value))
@@ -109,6 +111,40 @@ func TestLaterStageKeepsEverySourceUntilItIsPromoted(t *testing.T) {
 	w.Hub.WaitAbsent(revisionSecret(w, 1))
 }
 
+func TestStageFinishesItsRevisionAlthoughTheSourceChangesAgain(t *testing.T) {
+	w := harness.New(t)
+	dev, first := devAndProd(w)
+	prod := []*harness.Cluster{first, w.Cluster("prod-2", harness.Push, harness.Labelled("env", "prod"))}
+	var check string
+	for _, c := range append(prod, dev) {
+		check = switchCheck(c, "validateHealths", "Resources")
+		openSwitch(c, "validatehealths")
+	}
+	checks, err := yaml.YAMLToJSON([]byte(check))
+	w.Must(err)
+	w.Source("app", harness.ConfigMap("app", "one"))
+	applyPromotion(w, "maxUpdate: 1, "+harness.PolicyRefs("app")+", "+string(checks[1:len(checks)-1]), stageOf("dev", "dev", "manual: {}"), stageOf("prod", "prod", ""))
+	approveDev(w)
+	w.WaitReady(appPromotion)
+
+	for _, c := range prod {
+		c.Patch("ConfigMap/validatehealths", "data: {value: shut}")
+	}
+	w.Source("app", harness.ConfigMap("app", "two"))
+	dev.WaitValue("app", "two")
+	approveDev(w)
+	w.Hub.WaitField("ClusterProfile/$NS-app-prod", ".status.rollout['updating','waiting']", "1 1")
+	w.Source("app", harness.ConfigMap("app", "three"))
+	dev.WaitValue("app", "three")
+	for _, c := range prod {
+		openSwitch(c, "validatehealths")
+	}
+	w.WaitProgress("ClusterProfile/$NS-app-prod", "2/2")
+	for _, c := range prod {
+		fieldIs(t, c.API, "ConfigMap/app", ".data.value", "two")
+	}
+}
+
 func TestOnlyChangesToWhatIsDeployedMakeARevision(t *testing.T) {
 	w := harness.New(t)
 	dev, prod := devAndProd(w)
@@ -129,7 +165,12 @@ func TestOnlyChangesToWhatIsDeployedMakeARevision(t *testing.T) {
 
 	signIn("second")
 	elsewhere := publishArtifact(w, "GitRepository", fileTree{"app/git.yaml": harness.ConfigMap("git", "x"), "README.md": "news"})
-	w.Eventually("the commit to be fetched", func() error { return w.Contains(fmt.Sprint(w.Fleet.Charts.Requests(elsewhere) > 0), "true") })
+	w.Eventually("the commit to be fetched", func() error {
+		if w.Fleet.Charts.Requests(elsewhere) == 0 {
+			return errors.New("there has been no request")
+		}
+		return nil
+	})
 	dev.Barrier()
 	w.Source("for-prod", harness.ConfigMap("own", "x"))
 	w.WaitReason(appPromotion, pennantv1.ApprovalNeededReason, "revision 2")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/revision"
 )
 
 // assign stores an Assignment whose bundles each hold unit.
@@ -100,6 +101,21 @@ func testCollection(t *testing.T, h *hub) {
 	h.round(t, c, 11*time.Hour, released)
 	h.round(t, c, 13*time.Hour, released)
 	expectStates(t, store, "gone gone gone kept gone", all...)
+}
+
+func testRevision(t *testing.T, h *hub) {
+	store, _ := h.start(t)
+	c := &collector{store: store}
+	entry := &revision.Entry{Body: externalized(t, store, noise(1, 100)), Archive: externalized(t, store, noise(2, 100))}
+	_, data, err := revision.Format().Prepare(t.Context(), revision.Header{}, map[string]*revision.Entry{"source": entry}, nil, store.Put)
+	must(t, err)
+	root := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: h.namespace, Name: "revision"}, Type: revision.SecretType, Data: data}
+	must(t, h.Create(t.Context(), root))
+	h.round(t, c, 10*time.Minute, 0)
+
+	must(t, h.Delete(t.Context(), root))
+	h.round(t, c, 20*time.Minute, 2)
+	expectStates(t, store, "marked marked", entry.Body, entry.Archive)
 }
 
 func testRescue(t *testing.T, h *hub) {
