@@ -60,8 +60,10 @@ func (sampleSources) Chart(source.ChartRequest) (*source.Chart, error) {
 	return &source.Chart{Name: "app", Version: "1.2.3", Digest: digest.Bytes(archive), Archive: archive}, nil
 }
 
-func (s sampleSources) Artifact(source.ArtifactRequest) (*source.Files, error) { return s.artifact, nil }
-func (s sampleSources) Remote(source.RemoteRequest) (*source.Files, error)     { return s.remote, nil }
+func (s sampleSources) Artifact(source.ArtifactRequest) (*source.Files, error) {
+	return s.artifact, nil
+}
+func (s sampleSources) Remote(source.RemoteRequest) (*source.Files, error) { return s.remote, nil }
 
 func samplePins(t *testing.T) map[string]*Pin {
 	t.Helper()
@@ -108,7 +110,9 @@ func (s *storedRevision) put(_ context.Context, data []byte, sum string) (string
 	return sum[:8], nil
 }
 
-func (s *storedRevision) get(_ context.Context, name string) ([]byte, error) { return s.Chunks[name], nil }
+func (s *storedRevision) get(_ context.Context, name string) ([]byte, error) {
+	return s.Chunks[name], nil
+}
 
 func storeRevision(t *testing.T, header revision.Header, pins map[string]*Pin) *storedRevision {
 	t.Helper()
@@ -135,7 +139,6 @@ func TestRevisionsOfTheFirstFormatKeepTheirKeysDigestsAndContent(t *testing.T) {
 	header := revision.Header{Causes: []string{"spec.profileSpec"}}
 	header.HelmEngine, header.Spec.PolicyRefs = "flux", []libv1.PolicyRef{{Kind: libv1.ConfigMapKind, Name: "app"}}
 	pins, golden := samplePins(t), &storedRevision{}
-	out, _ := json.MarshalIndent(storeRevision(t, header, pins), "", "  "); os.WriteFile("testdata/revision-v1.json", append(out, 10), 0o644) //WRITE
 	text, err := os.ReadFile("testdata/revision-v1.json")
 	if err = errors.Join(err, json.Unmarshal(text, golden)); err != nil {
 		t.Fatal(err)

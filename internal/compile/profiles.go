@@ -56,7 +56,7 @@ func (w *wanted) addPrerequisites(dependent *Owner) {
 	}
 	for _, ref := range dependent.prerequisites() {
 		// A dry run neither brings its prerequisites nor takes them away.
-		if !dependent.DryRun() || w.deployed(ref) {
+		if (!dependent.DryRun() || w.deployed(ref)) && dependent.brings(w.request.Catalog.Owner(ref)) {
 			w.add(ref)
 		}
 	}
