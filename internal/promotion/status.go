@@ -90,11 +90,8 @@ func (m *machine) conclude(retiring *verdict) {
 			m.Status.CurrentStageName = stage.Name
 		}
 	}
-	at := slices.IndexFunc(stages, func(s configv1.StageStatus) bool { return s.Phase == configv1.StageHalted })
-	if at < 0 {
-		at = slices.IndexFunc(stages, func(s configv1.StageStatus) bool { return s.Phase != configv1.StageComplete || s.Revision != m.Latest })
-	}
 
+	at := m.telling()
 	v := verdict{ready: true, reason: pennantv1.SucceededReason, message: fmt.Sprintf("revision %d is complete in every stage", m.Latest)}
 	switch {
 	case at >= 0 && m.paused && stages[at].Revision < m.Latest && stages[at].Phase != configv1.StageHalted:
@@ -108,6 +105,17 @@ func (m *machine) conclude(retiring *verdict) {
 		v = *retiring
 	}
 	v.write(&m.Status, m.promotion)
+}
+
+// telling returns the stage that the conditions speak of, or -1 if all are complete with the latest revision.
+func (m *machine) telling() int {
+	for i, stage := range m.Status.Stages {
+		// The rollback of an older revision needs nobody's attention: its successor is on its way.
+		if stage.Phase == configv1.StageHalted && (stage.Revision == m.Latest || m.standings[i].reason == pennantv1.ApprovalNeededReason) {
+			return i
+		}
+	}
+	return slices.IndexFunc(m.Status.Stages, func(s configv1.StageStatus) bool { return s.Phase != configv1.StageComplete || s.Revision != m.Latest })
 }
 
 func (m *machine) recordHistory() {

@@ -193,6 +193,7 @@ func TestRollbackStopsThatRevisionInLaterStagesToo(t *testing.T) {
 	f.revise()
 	f.step()
 	f.expect("dev=2 Deploying, qa=1 Halted, prod=0 Pending")
+	f.expectReady("Progressing", "stage dev, revision 2")
 	f.heal()
 	f.wait(time.Hour)
 	f.heal()
@@ -238,12 +239,12 @@ func TestStagesCanBeEdited(t *testing.T) {
 		want     string
 		profiles int
 	}{
-		"appended":    {func(f *fleet) { f.p.Spec.Stages = stagesOf(t, "dev"+manual, "prod", "edge") }, "dev=2 AwaitingApproval, prod=1 Complete, edge=1 Complete", 3},
-		"behind gate": {func(f *fleet) { f.p.Spec.Stages = stagesOf(t, "dev"+manual, "prod"+manual, "edge") }, "dev=2 AwaitingApproval, prod=1 AwaitingApproval, edge=0 Pending", 2},
-		"inserted":    {func(f *fleet) { f.p.Spec.Stages = stagesOf(t, "dev"+manual, "qa"+manual, "prod") }, "dev=2 AwaitingApproval, qa=1 Complete, prod=1 Complete", 3},
-		"removed":     {func(f *fleet) { f.p.Spec.Stages = stagesOf(t, "dev"+manual) }, "dev=2 Complete", 1},
-		"renamed":     {func(f *fleet) { f.p.Spec.Stages[1].Name = "live" }, "dev=2 AwaitingApproval, live=1 Complete", 2},
-		"status lost": {func(f *fleet) { f.p.Status = configv1.ClusterPromotionStatus{} }, "dev=2 AwaitingApproval, prod=1 Complete", 2},
+		"appended":        {func(f *fleet) { f.p.Spec.Stages = stagesOf(t, "dev"+manual, "prod", "edge") }, "dev=2 AwaitingApproval, prod=1 Complete, edge=1 Complete", 3},
+		"behind gate":     {func(f *fleet) { f.p.Spec.Stages = stagesOf(t, "dev"+manual, "prod"+manual, "edge") }, "dev=2 AwaitingApproval, prod=1 AwaitingApproval, edge=0 Pending", 2},
+		"inserted":        {func(f *fleet) { f.p.Spec.Stages = stagesOf(t, "dev"+manual, "qa"+manual, "prod") }, "dev=2 AwaitingApproval, qa=1 Complete, prod=1 Complete", 3},
+		"removed":         {func(f *fleet) { f.p.Spec.Stages = stagesOf(t, "dev"+manual) }, "dev=2 Complete", 1},
+		"renamed":         {func(f *fleet) { f.p.Spec.Stages[1].Name = "live" }, "dev=2 AwaitingApproval, live=1 Complete", 2},
+		"status lost":     {func(f *fleet) { f.p.Status = configv1.ClusterPromotionStatus{} }, "dev=2 AwaitingApproval, prod=1 Complete", 2},
 		"profile deleted": {func(f *fleet) { delete(f.Profiles, "app-prod") }, "dev=2 AwaitingApproval, prod=1 Complete", 2},
 		"revision lost":   {func(f *fleet) { delete(f.Revisions, 1) }, "dev=2 AwaitingApproval, prod=1 Complete", 2},
 		"renamed, and its name reused": {func(f *fleet) {
@@ -314,12 +315,14 @@ func TestPolicyReachesEveryStageAndPeoplesAnnotationsStay(t *testing.T) {
 
 func TestFaultsAreNamedByPlace(t *testing.T) {
 	for want, edit := range map[string]func(*configv1.ClusterPromotion){
-		"spec.stages is empty":                   func(p *configv1.ClusterPromotion) { p.Spec.Stages = nil },
-		"spec.stages[1].name: an earlier stage":  func(p *configv1.ClusterPromotion) { p.Spec.Stages[1].Name = "dev" },
-		`spec.stages[0].name: "a=b"`:             func(p *configv1.ClusterPromotion) { p.Spec.Stages[0].Name = "a=b" },
-		"spec.stages[1].clusterSelector":         func(p *configv1.ClusterPromotion) { p.Spec.Stages[1].ClusterSelector.MatchLabels["no key"] = "x" },
-		"annotation pennant.dev/rollback-after":  func(p *configv1.ClusterPromotion) { p.Annotations[names.RollbackAfterAnnotation] = "soon" },
-		"[0].trigger.auto.promotionWindow.to: a": func(p *configv1.ClusterPromotion) { p.Spec.Stages = stagesOf(t, "dev:{auto: {promotionWindow: {from: '0 1 * * *', to: daily}}}") },
+		"spec.stages is empty":                  func(p *configv1.ClusterPromotion) { p.Spec.Stages = nil },
+		"spec.stages[1].name: an earlier stage": func(p *configv1.ClusterPromotion) { p.Spec.Stages[1].Name = "dev" },
+		`spec.stages[0].name: "a=b"`:            func(p *configv1.ClusterPromotion) { p.Spec.Stages[0].Name = "a=b" },
+		"spec.stages[1].clusterSelector":        func(p *configv1.ClusterPromotion) { p.Spec.Stages[1].ClusterSelector.MatchLabels["no key"] = "x" },
+		"annotation pennant.dev/rollback-after": func(p *configv1.ClusterPromotion) { p.Annotations[names.RollbackAfterAnnotation] = "soon" },
+		"[0].trigger.auto.promotionWindow.to: a": func(p *configv1.ClusterPromotion) {
+			p.Spec.Stages = stagesOf(t, "dev:{auto: {promotionWindow: {from: '0 1 * * *', to: daily}}}")
+		},
 	} {
 		f := newFleet(t, "dev", "prod")
 		edit(f.p)

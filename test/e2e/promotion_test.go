@@ -93,6 +93,12 @@ func TestLaterStageKeepsEverySourceUntilItIsPromoted(t *testing.T) {
 	waitAll(prod, "one")
 	kept := prod.Snapshot("ConfigMap/plain", "ConfigMap/read", "ConfigMap/secret", "ConfigMap/patched", "ConfigMap/remote", "ConfigMap/git", "Release/chart")
 
+	atRest := w.Hub.Snapshot(appPromotion, "ClusterProfile/$NS-app-dev", "ClusterProfile/$NS-app-prod", revisionSecret(w, 1))
+	w.RestartHub()
+	dev.Barrier()
+	prod.Barrier()
+	atRest.ExpectUntouched()
+
 	// The restart resolves the range anew, and leaves the hub only what it stored.
 	publishSources(w, "two", "1.1.0")
 	dev.WaitValue("plain", "two")
@@ -100,9 +106,11 @@ func TestLaterStageKeepsEverySourceUntilItIsPromoted(t *testing.T) {
 	waitAll(dev, "two")
 	w.WaitReason(appPromotion, pennantv1.ApprovalNeededReason, "stage dev")
 
-	w.Hub.Label(prod.Ref, "zone", "-west")
-	prod.WaitValue("zoned", "one-west")
-	waitAll(w.Cluster("late", harness.Push, harness.Labelled("env", "prod")), "one")
+	w.Hub.Label(prod.Ref, "zone", "west")
+	prod.WaitValue("zoned", "onewest")
+	// To the stage prod this is a new cluster, for which nothing has been rendered.
+	w.Hub.Label(dev.Ref, "env", "prod")
+	waitAll(dev, "one")
 	kept.ExpectUntouched()
 
 	approveDev(w)
@@ -113,10 +121,10 @@ func TestLaterStageKeepsEverySourceUntilItIsPromoted(t *testing.T) {
 
 func TestStageFinishesItsRevisionAlthoughTheSourceChangesAgain(t *testing.T) {
 	w := harness.New(t)
-	dev, first := devAndProd(w)
-	prod := []*harness.Cluster{first, w.Cluster("prod-2", harness.Push, harness.Labelled("env", "prod"))}
+	label := harness.Labelled("env", "prod")
+	prod := []*harness.Cluster{w.Cluster("push", harness.Push, label), w.Cluster("pull", harness.Pull, label)}
 	var check string
-	for _, c := range append(prod, dev) {
+	for _, c := range prod {
 		check = switchCheck(c, "validateHealths", "Resources")
 		openSwitch(c, "validatehealths")
 	}
@@ -131,11 +139,11 @@ func TestStageFinishesItsRevisionAlthoughTheSourceChangesAgain(t *testing.T) {
 		c.Patch("ConfigMap/validatehealths", "data: {value: shut}")
 	}
 	w.Source("app", harness.ConfigMap("app", "two"))
-	dev.WaitValue("app", "two")
+	w.WaitReason(appPromotion, pennantv1.ApprovalNeededReason, "dev=2")
 	approveDev(w)
 	w.Hub.WaitField("ClusterProfile/$NS-app-prod", ".status.rollout['updating','waiting']", "1 1")
 	w.Source("app", harness.ConfigMap("app", "three"))
-	dev.WaitValue("app", "three")
+	w.WaitReason(appPromotion, pennantv1.ApprovalNeededReason, "dev=3")
 	for _, c := range prod {
 		openSwitch(c, "validatehealths")
 	}
@@ -208,6 +216,41 @@ func TestApprovedServesOneRevisionAndIsResetUnlessGitHoldsIt(t *testing.T) {
 	apply("manual: {approved: true}")
 	prod.Barrier()
 	fieldIs(t, prod.API, "ConfigMap/app", ".data.value", "two")
+}
+
+func TestPromotionIsSteeredFromTheCommandLine(t *testing.T) {
+	const app = " clusterpromotion/$NS-app"
+	w := harness.New(t)
+	v := &wave{World: w, t: t}
+	dev, prod := devAndProd(w)
+	w.Source("app", harness.ConfigMap("app", "one"))
+	applyPromotion(w, harness.PolicyRefs("app"), stageOf("dev", "dev", "manual: {}"), stageOf("prod", "prod", ""))
+	v.pennant("rollout status --wait"+app, 3, "dev=1")
+	v.pennant("approve"+app, 0, "revision 1")
+	v.pennant("rollout status --wait"+app, 0)
+
+	v.pennant("rollout pause"+app, 0)
+	w.Source("app", harness.ConfigMap("app", "two"))
+	w.WaitReason(appPromotion, pennantv1.PausedReason, "revision 2")
+	v.pennant("rollout resume"+app, 0)
+	v.pennant("rollout status --wait"+app, 3, "dev=2")
+	v.pennant("approve"+app, 0)
+	v.pennant("rollout status --wait"+app, 0)
+	fieldIs(t, prod.API, "ConfigMap/app", ".data.value", "two")
+
+	v.pennant("rollout undo"+app, 0)
+	dev.WaitValue("app", "one")
+	prod.WaitValue("app", "one")
+	w.Hub.WaitField(appPromotion, ".status.history[1].phase", "RolledBack")
+	v.pennant("rollout history"+app, 0, "RolledBack", "ConfigMap $NS/app")
+	v.pennant("rollout status --wait"+app, 2)
+
+	w.Source("app", harness.ConfigMap("app", "three"))
+	w.Hub.WaitField(appPromotion, ".status.stages[0]['revision','phase']", "3 AwaitingApproval")
+	v.pennant("rollout status --wait"+app, 3, "dev=3")
+	v.pennant("approve"+app, 0)
+	v.pennant("rollout status --wait"+app, 0)
+	fieldIs(t, prod.API, "ConfigMap/app", ".data.value", "three")
 }
 
 func TestChecksGateAStageAndARollbackStopsThePromotion(t *testing.T) {
