@@ -79,6 +79,8 @@ func TestSandboxCommandsWorkAsPastedAndInterruptCleansUp(t *testing.T) {
 		t.Fatalf("no commands were printed: %v\n%s", cmd.Wait(), &stderr)
 	}
 
+	// What follows the patch would wait out a rollback's delay.
+	script, _, _ = strings.Cut(script, "    kubectl patch clusterprofile canary")
 	shell := exec.CommandContext(t.Context(), "sh", "-exc", script)
 	shell.Env = append(os.Environ(), asPennant+"=1", "KUBECACHEDIR="+t.TempDir())
 	if output, err := shell.CombinedOutput(); err != nil || !strings.Contains(string(output), "deployment.apps/hello condition met") {

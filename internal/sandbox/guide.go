@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,14 +42,23 @@ Remove the label, and the chart goes:
     kubectl label sveltoscluster -n fleet pull hello-
     kubectl --kubeconfig {pull} -n hello wait --for=delete deployment/hello
 
+See a bad chart version stop at the first cluster, and roll back:
+
+    kubectl apply -f {canary}
+    kubectl label sveltoscluster -n fleet --all canary=required
+    pennant rollout status clusterprofile/canary --wait
+    kubectl patch clusterprofile canary --type json -p '[{"op":"replace","path":"/spec/helmCharts/0/chartVersion","value":"2.0.0"}]'
+    pennant rollout status clusterprofile/canary --wait
+    pennant rollout history clusterprofile/canary
+
 Ctrl-C here stops the sandbox.
 `
 
 // Guide returns the fleet's addresses and commands to try, having written the
-// example that they apply. pennant is the path of the pennant program.
+// examples that they apply. pennant is the path of the pennant program.
 func (f *Fleet) Guide(pennant string) (string, error) {
-	example := filepath.Join(f.dir, "label-to-helmrelease.yaml")
-	if err := os.WriteFile(example, []byte(f.example()), 0o600); err != nil {
+	example, canary := filepath.Join(f.dir, "label-to-helmrelease.yaml"), filepath.Join(f.dir, "canary.yaml")
+	if err := errors.Join(os.WriteFile(example, []byte(f.example()), 0o600), os.WriteFile(canary, []byte(f.canary()), 0o600)); err != nil {
 		return "", err
 	}
 	kubectl, hasKubectl := servers.InstalledTool("kubectl")
@@ -65,7 +75,7 @@ func (f *Fleet) Guide(pennant string) (string, error) {
 	text := strings.NewReplacer(
 		"{management}", quote(f.Management.Kubeconfig), "{push}", quote(f.Push.Kubeconfig), "{pull}", quote(f.Pull.Kubeconfig),
 		"{charts}", f.Charts.URL(), "{oci}", f.Charts.OCIURL(), "{hubLog}", quote(f.HubLog), "{agentLog}", quote(f.AgentLog),
-		"{exports}", exports, "{example}", quote(example), "{look}", look,
+		"{exports}", exports, "{example}", quote(example), "{canary}", quote(canary), "{look}", look,
 		"    pennant ", "    "+quote(filepath.Base(pennant))+" ",
 	).Replace(guide)
 	if !hasKubectl {
