@@ -68,10 +68,14 @@ func kept(part pair, wanted assignment.Bundle) (b assignment.Bundle, exists bool
 	b.Features = slices.Clone(b.Features)
 	for i := range b.Features {
 		f, next := &b.Features[i], wanted.Feature(b.Features[i].Name)
-		if next != nil && next.Hold != nil && assignment.Failing(next.Hold.State) {
+		switch {
+		case next != nil && next.Hold != nil && assignment.Failing(next.Hold.State):
 			f.Hold = next.Hold
-		} else if f.Hold = nil; f.Revision == "" {
+		case f.Revision == "" || (f.Hold != nil && !assignment.Failing(f.Hold.State) && next != nil && (next.Hold != nil || next.Revision != f.Revision)):
+			// Half of a change is not healthy, and must not free its slot.
 			f.Hold = &assignment.Hold{State: pennantv1.StateWaiting, Message: "waiting for its turn in the rollout"}
+		default:
+			f.Hold = nil
 		}
 	}
 	return b, true
