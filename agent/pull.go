@@ -3,18 +3,15 @@ package agent
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"github.com/pennant-fleet/pennant/agent/internal/identity"
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/kube"
-	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/script"
 )
@@ -38,7 +35,15 @@ func RunPull(ctx context.Context, config *rest.Config, options PullOptions) erro
 	if err != nil {
 		return err
 	}
-	link, err := dial(ctx, cluster, namespace)
+	core, err := coreClient(cluster)
+	if err != nil {
+		return err
+	}
+	keeper, err := identity.Open(ctx, core, namespace)
+	if err != nil {
+		return err
+	}
+	link, err := hublink.Dial(keeper.Config(), keeper.Cluster())
 	if err != nil {
 		return err
 	}
@@ -52,9 +57,15 @@ func RunPull(ctx context.Context, config *rest.Config, options PullOptions) erro
 	defer stopServing()
 	scripts := script.New()
 	defer scripts.Close()
-	var heartbeat sync.WaitGroup
-	defer heartbeat.Wait()
-	heartbeat.Go(func() { beat(ctx, cluster, link) })
+	var background sync.WaitGroup
+	defer background.Wait()
+	background.Go(func() { keeper.Run(ctx) })
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-keeper.Ready():
+	}
+	background.Go(func() { beat(ctx, cluster, link) })
 
 	log.Info("Agent started")
 	for pauses := hublink.Backoff(); ; {
@@ -68,34 +79,4 @@ func RunPull(ctx context.Context, config *rest.Config, options PullOptions) erro
 		log.Error(err, "Agent restarts")
 		sleep(ctx, pauses.Step())
 	}
-}
-
-func dial(ctx context.Context, cluster *kube.Client, namespace string) (*hublink.Link, error) {
-	describe := func(err error) error {
-		return fmt.Errorf("the hub's credentials in Secret %s/%s, which 'pennant register --pull' prints: %w", namespace, names.HubCredentials, err)
-	}
-	core, err := coreClient(cluster)
-	if err != nil {
-		return nil, err
-	}
-	secret, err := core.Secrets(namespace).Get(ctx, names.HubCredentials, metav1.GetOptions{})
-	if err != nil {
-		return nil, describe(err)
-	}
-	for _, key := range []string{names.HubCredentialsKubeconfig, names.HubCredentialsNamespaceKey, names.HubCredentialsNameKey} {
-		if len(secret.Data[key]) == 0 {
-			return nil, describe(fmt.Errorf("key %s is missing or empty", key))
-		}
-	}
-	parsed, err := kubeconfig.Parse(secret.Data[names.HubCredentialsKubeconfig])
-	var hub *rest.Config
-	if err == nil {
-		hub, err = kubeconfig.RESTConfig(parsed)
-	}
-	if err != nil {
-		return nil, describe(fmt.Errorf("key %s: %w", names.HubCredentialsKubeconfig, err))
-	}
-	return hublink.Dial(hub, types.NamespacedName{
-		Namespace: string(secret.Data[names.HubCredentialsNamespaceKey]), Name: string(secret.Data[names.HubCredentialsNameKey]),
-	})
 }

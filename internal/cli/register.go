@@ -3,151 +3,151 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/pennant-fleet/pennant/internal/join"
-	"github.com/pennant-fleet/pennant/internal/kubeconfig"
+	"github.com/pennant-fleet/pennant/internal/names"
+)
+
+// The ways to register, by the flag that chooses each.
+const (
+	byKubeconfig = "--cluster-kubeconfig"
+	byAccount    = "--create-service-account"
+	byVCluster   = "--vcluster"
+	byPull       = "--pull"
 )
 
 type registerOptions struct {
-	labels            []string
-	clusterKubeconfig string
-	clusterContext    string
-	pull              bool
-	agent             join.PullOptions
+	labels, data                                     []string
+	clusterKubeconfig, clusterContext, clusterServer string
+	createAccount, vcluster, pull, url               bool
+	agent                                            join.PullOptions
 }
 
 func newRegisterCommand(g *globals) *cobra.Command {
 	var options registerOptions
 	cmd := &cobra.Command{
-		Use:   "register NAME (--cluster-kubeconfig FILE | --pull)",
+		Use:   "register NAME (--cluster-kubeconfig FILE | --create-service-account | --vcluster | --pull)",
 		Short: "Add a cluster to the fleet",
 		Long: `Add a cluster to the fleet.
 
-With --cluster-kubeconfig the hub dials the cluster. With --pull an agent in the
-cluster dials the hub, and the command prints the manifest that installs it.
+In push mode the hub dials the cluster: with the kubeconfig that you give it, with
+a ServiceAccount that this command creates there, or with a vcluster's own Secret.
 
-Registering again adds labels and replaces the kubeconfig, or issues a new token.`,
+With --pull an agent in the cluster dials the hub. The command prints the manifest
+that installs it, or with --url a link that serves the manifest once.
+
+Registering again adds labels and data, and issues new credentials.`,
 		Example: `  pennant register prod -n fleet --cluster-kubeconfig prod.yaml --label env=prod
-  pennant register edge -n fleet --pull --label env=edge | kubectl --context edge apply -f -`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("register takes one cluster name, not %d", len(args))
-			}
-			return nil
-		},
+  pennant register prod -n fleet --create-service-account --cluster-context prod --data region=north
+  pennant register dev -n team-a --vcluster
+  pennant register edge -n fleet --pull | kubectl --context edge apply -f -
+  kubectl --context edge apply -f "$(pennant register edge -n fleet --pull --url)"`,
+		Args:              oneClusterName,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := options.checkMode(cmd); err != nil {
-				return err
-			}
-			labels, err := parseRegisterLabels(options.labels)
-			if err != nil {
-				return err
-			}
-			registration := join.Registration{Namespace: g.namespace(), Name: args[0], Labels: labels}
-			if err := registration.Validate(); err != nil {
-				return err
-			}
-			if options.pull {
-				return options.registerPull(cmd, g, registration)
-			}
-			return options.registerPush(cmd, g, registration)
-		},
+		RunE:              func(cmd *cobra.Command, args []string) error { return options.run(cmd, g, args[0]) },
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&options.labels, "label", nil, "label for the cluster, as key=value; may be repeated")
-	flags.StringVar(&options.clusterKubeconfig, "cluster-kubeconfig", "", "kubeconfig with which the hub reaches the cluster")
-	flags.StringVar(&options.clusterContext, "cluster-context", "", "context in --cluster-kubeconfig (default its current one)")
+	flags.StringArrayVar(&options.data, "data", nil, "fact for templates to read in spec.data, as key=value; may be repeated")
+	flags.StringVar(&options.clusterKubeconfig, "cluster-kubeconfig", "", "kubeconfig of the cluster")
+	flags.StringVar(&options.clusterContext, "cluster-context", "", "the cluster's context, in --cluster-kubeconfig or else in your own kubeconfig")
+	flags.StringVar(&options.clusterServer, "cluster-server", "",
+		"with --create-service-account or --vcluster: the cluster's address as the hub reaches it")
+	flags.BoolVar(&options.createAccount, "create-service-account", false,
+		"create a ServiceAccount in the cluster, and store a token for it that the hub renews, not your own credentials")
+	flags.BoolVar(&options.vcluster, "vcluster", false, "use the Secret vc-NAME of a vcluster in this namespace")
 	flags.BoolVar(&options.pull, "pull", false, "print the manifest of an agent that dials the hub")
+	flags.BoolVar(&options.url, "url", false, "with --pull: print a single-use URL of the manifest instead")
 	flags.StringVar(&options.agent.Image, "agent-image", join.DefaultImage(), "with --pull: image of the agent")
+	flags.StringVar(&options.agent.Namespace, "agent-namespace", names.SystemNamespace, "with --pull: namespace of the agent in its cluster")
 	flags.StringVar(&options.agent.Server, "server", "", "with --pull: the hub's address as the agent reaches it (default the one in the kubeconfig)")
-	flags.DurationVar(&options.agent.TokenDuration, "token-duration", join.DefaultTokenDuration, "with --pull: lifetime to ask for the agent's token")
+	flags.DurationVar(&options.agent.TokenDuration, "token-duration", 0,
+		"with --pull: how long the manifest or URL can be used (default 24h); with --create-service-account: how long each token lasts (default 168h)")
 	flags.DurationVar(&options.agent.Timeout, "timeout", join.DefaultTimeout, "with --pull: how long to wait for the hub")
+	completeFlag(cmd, "cluster-context", g.completeContexts)
 	return cmd
 }
 
-// checkMode refuses flags that the chosen mode would ignore.
-func (o *registerOptions) checkMode(cmd *cobra.Command) error {
-	if o.pull == (o.clusterKubeconfig != "") {
-		return errors.New("give either --cluster-kubeconfig, for the hub to dial the cluster, or --pull, for an agent to dial the hub")
-	}
-	foreign, needs := []string{"agent-image", "server", "token-duration", "timeout"}, "--pull"
-	if o.pull {
-		foreign, needs = []string{"cluster-context"}, "--cluster-kubeconfig"
-	}
-	for _, name := range foreign {
-		if cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s needs %s", name, needs)
-		}
+func oneClusterName(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("%s takes one cluster name, not %d", cmd.Name(), len(args))
 	}
 	return nil
 }
 
-func parseRegisterLabels(pairs []string) (map[string]string, error) {
-	labels := map[string]string{}
-	for _, pair := range pairs {
-		key, value, ok := strings.Cut(pair, "=")
-		if !ok {
-			return nil, fmt.Errorf("--label %q is not of the form key=value", pair)
-		}
-		if earlier, repeated := labels[key]; repeated && earlier != value {
-			return nil, fmt.Errorf("--label gives %s two values", key)
-		}
-		labels[key] = value
-	}
-	return labels, nil
-}
-
-func (o *registerOptions) registerPush(cmd *cobra.Command, g *globals, registration join.Registration) error {
-	config, err := o.readClusterKubeconfig()
-	if err != nil {
-		return fmt.Errorf("--cluster-kubeconfig: %w", err)
-	}
-	hub, err := g.client()
+func (o *registerOptions) run(cmd *cobra.Command, g *globals, name string) error {
+	mode, err := o.mode(cmd)
 	if err != nil {
 		return err
 	}
-	if err := join.Push(cmd.Context(), hub, registration, config); err != nil {
+	registration := join.Registration{Namespace: g.namespace(), Name: name}
+	if registration.Labels, err = parseKeyValues("--label", o.labels); err != nil {
 		return err
 	}
-	if plugin := credentialPlugin(config); plugin != "" {
-		cmd.PrintErrf("Warning: the kubeconfig uses %s, which a hub refuses by default. Use a token or a client certificate.\n", plugin)
+	if registration.Data, err = parseKeyValues("--data", o.data); err != nil {
+		return err
+	}
+	if err := registration.Validate(); err != nil {
+		return err
+	}
+	if mode == byPull {
+		return o.registerPull(cmd, g, registration)
+	}
+	if err := o.registerPush(cmd, g, mode, registration); err != nil {
+		return err
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Registered %s/%s in push mode.\n", registration.Namespace, registration.Name)
 	return err
 }
 
-// readClusterKubeconfig makes the file's paths absolute, because they are relative to where it lies.
-func (o *registerOptions) readClusterKubeconfig() ([]byte, error) {
-	config, err := clientcmd.LoadFromFile(o.clusterKubeconfig)
-	if err != nil {
-		return nil, err
-	}
-	if err := clientcmd.ResolveLocalPaths(config); err != nil {
-		return nil, err
-	}
-	if o.clusterContext != "" {
-		config.CurrentContext = o.clusterContext
-	}
-	return clientcmd.Write(*config)
-}
-
-// credentialPlugin names the field by which a kubeconfig runs a program, if it does.
-func credentialPlugin(text []byte) string {
-	config, err := kubeconfig.Parse(text)
-	if err != nil {
-		return ""
-	}
-	for _, field := range kubeconfig.HostAccess(config) {
-		if field == "exec" || field == "auth-provider" {
-			return field
+// mode returns the way to register, and refuses flags that it would ignore.
+func (o *registerOptions) mode(cmd *cobra.Command) (string, error) {
+	var modes []string
+	for mode, chosen := range map[string]bool{
+		byKubeconfig: o.clusterKubeconfig != "" && !o.createAccount, byAccount: o.createAccount, byVCluster: o.vcluster, byPull: o.pull,
+	} {
+		if chosen {
+			modes = append(modes, mode)
 		}
 	}
-	return ""
+	if len(modes) != 1 {
+		return "", errors.New("give either --cluster-kubeconfig, --create-service-account or --vcluster, for the hub to dial the cluster, " +
+			"or --pull, for an agent to dial the hub")
+	}
+	for _, rule := range []struct{ flags, needs []string }{
+		{[]string{"url", "agent-image", "agent-namespace", "server", "timeout"}, []string{byPull}},
+		{[]string{"token-duration"}, []string{byPull, byAccount}},
+		{[]string{"cluster-context"}, []string{byKubeconfig, byAccount}},
+		{[]string{"cluster-server"}, []string{byAccount, byVCluster}},
+	} {
+		if given := slices.IndexFunc(rule.flags, cmd.Flags().Changed); given >= 0 && !slices.Contains(rule.needs, modes[0]) {
+			return "", fmt.Errorf("--%s needs %s", rule.flags[given], strings.Join(rule.needs, " or "))
+		}
+	}
+	// The current context is the hub's, which nobody means.
+	if o.createAccount && o.clusterKubeconfig == "" && o.clusterContext == "" {
+		return "", errors.New("--create-service-account needs --cluster-context or --cluster-kubeconfig")
+	}
+	return modes[0], nil
+}
+
+func parseKeyValues(flag string, pairs []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("%s %q is not of the form key=value", flag, pair)
+		}
+		if earlier, repeated := values[key]; repeated && earlier != value {
+			return nil, fmt.Errorf("%s gives %s two values", flag, key)
+		}
+		values[key] = value
+	}
+	return values, nil
 }
 
 func (o *registerOptions) registerPull(cmd *cobra.Command, g *globals, registration join.Registration) error {
@@ -160,12 +160,19 @@ func (o *registerOptions) registerPull(cmd *cobra.Command, g *globals, registrat
 		return err
 	}
 	o.agent.Notes = cmd.ErrOrStderr()
-	manifest, err := join.Pull(cmd.Context(), hub, config, registration, o.agent)
+	var output []byte
+	if o.url {
+		var link string
+		link, err = join.PullURL(cmd.Context(), hub, config, registration, o.agent)
+		output = []byte(printable(link) + "\n")
+	} else {
+		output, err = join.Pull(cmd.Context(), hub, config, registration, o.agent)
+	}
 	if err != nil {
 		return err
 	}
-	cmd.PrintErrf("Registered %s/%s in pull mode. Apply the manifest to that cluster; it holds a credential.\n",
+	cmd.PrintErrf("Registered %s/%s in pull mode. Give the output to 'kubectl apply -f' in that cluster; it holds a credential.\n",
 		registration.Namespace, registration.Name)
-	_, err = cmd.OutOrStdout().Write(manifest)
+	_, err = cmd.OutOrStdout().Write(output)
 	return err
 }

@@ -1,12 +1,16 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -14,6 +18,15 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/kubeconfig"
+	"github.com/pennant-fleet/pennant/internal/names"
+)
+
+const (
+	// createdByAnnotation marks what registering made, and deregistering may therefore delete.
+	createdByAnnotation = "pennant.dev/created-by"
+	createdByRegister   = "register"
+	// serverAnnotation on a SveltosCluster replaces the server in its kubeconfig.
+	serverAnnotation = "pennant.dev/server"
 )
 
 // Push registers a cluster that the hub reaches through the current context
@@ -26,14 +39,64 @@ func Push(ctx context.Context, hub client.Client, r Registration, config []byte)
 	if err != nil {
 		return fmt.Errorf("the cluster's kubeconfig: %w", err)
 	}
-	cluster, err := r.prepare(ctx, hub, false)
+	cluster, err := r.preparePush(ctx, hub)
 	if err != nil {
 		return err
 	}
+	return r.storePush(ctx, hub, cluster, config, handWritten(cluster.Spec.TokenRequestRenewalOption))
+}
 
-	// The Secret goes first, so that the hub never finds the cluster without it.
+// VCluster registers a vcluster of the same name and namespace in the management cluster, by the Secret that
+// it keeps up to date itself. That names localhost, so server replaces it; the default is the vcluster's Service.
+func VCluster(ctx context.Context, hub client.Client, r Registration, server string, notes io.Writer) error {
+	if err := r.Validate(); err != nil {
+		return err
+	}
+	// A vcluster's certificate has this name, but not the one that ends in .svc.
+	server = cmp.Or(server, "https://"+r.Name+"."+r.Namespace)
+	if err := checkServer("the cluster's address", server); err != nil {
+		return err
+	}
+	if _, err := r.preparePush(ctx, hub); err != nil {
+		return err
+	}
+	key := types.NamespacedName{Namespace: r.Namespace, Name: vclusterSecret(r.Name)}
+	if apierrors.IsNotFound(hub.Get(ctx, key, &corev1.Secret{})) {
+		note(notes, "Warning: Secret %s does not exist yet. The hub connects once the vcluster has written it.", key)
+	}
+	_, err := r.store(ctx, hub, func(cluster *libv1.SveltosCluster) {
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, serverAnnotation, server)
+		cluster.Spec.KubeconfigName, cluster.Spec.KubeconfigKeyName, cluster.Spec.TokenRequestRenewalOption = key.Name, "config", nil
+	})
+	return err
+}
+
+func vclusterSecret(name string) string { return "vc-" + name }
+
+func (r Registration) preparePush(ctx context.Context, hub client.Client) (*libv1.SveltosCluster, error) {
+	if r.key() == names.Management() {
+		return nil, fmt.Errorf("%s is the hub's own cluster, which needs no kubeconfig; choose another name", r.key())
+	}
+	cluster, err := r.prepare(ctx, hub, false)
+	if err == nil && fromClusterAPI(cluster) {
+		err = fmt.Errorf("%s is a Cluster API cluster, which the hub registers by itself; label its Cluster instead", r.key())
+	}
+	return cluster, err
+}
+
+// storePush stores the Secret first, so that the hub never finds the cluster without it.
+func (r Registration) storePush(
+	ctx context.Context, hub client.Client, cluster *libv1.SveltosCluster, config []byte, renewal *libv1.TokenRequestRenewalOption,
+) error {
+	if cluster.Spec.KubeconfigName == vclusterSecret(r.Name) {
+		// That Secret is the vcluster's.
+		cluster.Spec.KubeconfigName = ""
+	}
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, Name: cluster.GetKubeconfigName()}}
-	_, err = controllerutil.CreateOrPatch(ctx, hub, secret, func() error {
+	_, err := controllerutil.CreateOrPatch(ctx, hub, secret, func() error {
+		if secret.UID == "" {
+			metav1.SetMetaDataAnnotation(&secret.ObjectMeta, createdByAnnotation, createdByRegister)
+		}
 		if secret.Data == nil {
 			secret.Data = map[string][]byte{}
 		}
@@ -43,7 +106,14 @@ func Push(ctx context.Context, hub client.Client, r Registration, config []byte)
 	if err != nil {
 		return fmt.Errorf("storing Secret %s: %w", client.ObjectKeyFromObject(secret), err)
 	}
-	return r.store(ctx, hub, func(spec *libv1.SveltosClusterSpec) { spec.KubeconfigKeyName = kubeconfig.SecretKey })
+	_, err = r.store(ctx, hub, func(stored *libv1.SveltosCluster) {
+		if stored.Spec.KubeconfigName != cluster.Spec.KubeconfigName || created(renewal) {
+			delete(stored.Annotations, serverAnnotation)
+		}
+		stored.Spec.KubeconfigName, stored.Spec.KubeconfigKeyName = cluster.Spec.KubeconfigName, kubeconfig.SecretKey
+		stored.Spec.TokenRequestRenewalOption = renewal
+	})
+	return err
 }
 
 func selfContained(text []byte) ([]byte, error) {

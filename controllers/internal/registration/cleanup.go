@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/pennant-fleet/pennant/internal/credential"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -30,7 +31,10 @@ func cleanup(ctx context.Context, reader client.Reader, writer client.Writer, hu
 		return err
 	}
 	// Access goes first, so that a failure further on leaves the agent none.
-	doomed := []client.Object{objects.account(), objects.binding(), objects.chunkBinding(), objects.role(nil), objects.lease(), objects.report()}
+	doomed := []client.Object{
+		objects.binding(), objects.chunkBinding(), objects.exchangeBinding(), objects.account(), objects.exchangeAccount(),
+		objects.role(nil), objects.exchangeRole(), objects.lease(), objects.report(),
+	}
 	for _, object := range append(doomed, secrets...) {
 		if err := writer.Delete(ctx, object); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("deleting %s %s: %w", reflect.TypeOf(object).Elem().Name(), client.ObjectKeyFromObject(object), err)
@@ -39,15 +43,20 @@ func cleanup(ctx context.Context, reader client.Reader, writer client.Writer, hu
 	return nil
 }
 
-// agentSecrets finds a cluster's observation and pages. The label only narrows
-// the search: other Secrets carry it too, and an agent can set it on its own.
+// agentSecrets finds a cluster's observation, pages and credentials. The label only
+// narrows the search: other Secrets carry it too, and an agent can set it on its own.
 func agentSecrets(ctx context.Context, reader client.Reader, cluster types.NamespacedName) ([]client.Object, error) {
 	var list corev1.SecretList
 	err := reader.List(ctx, &list, client.InNamespace(cluster.Namespace), client.MatchingLabels{names.ClusterLabel: names.LabelValue(cluster.Name)})
 	if err != nil {
 		return nil, fmt.Errorf("listing the Secrets of cluster %s: %w", cluster, err)
 	}
-	ours := map[string]corev1.SecretType{names.Observation(cluster.Name): names.ObservationSecret}
+	ours := map[string]corev1.SecretType{
+		names.Observation(cluster.Name):         names.ObservationSecret,
+		credential.InvitationName(cluster.Name): credential.InvitationSecret,
+		credential.RequestName(cluster.Name):    credential.RequestSecret,
+		credential.GrantName(cluster.Name):      credential.GrantSecret,
+	}
 	for page := range maxPages {
 		ours[names.ReportPage(cluster.Name, page)] = names.PageSecret
 		ours[names.ObservationPage(cluster.Name, page)] = names.PageSecret

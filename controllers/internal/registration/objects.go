@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/credential"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -56,9 +57,6 @@ func (o clusterObjects) account() *corev1.ServiceAccount {
 // role grants by name only, and never create, which RBAC cannot limit to a name.
 func (o clusterObjects) role(pages []string) *rbacv1.Role {
 	name := o.cluster.Name
-	rule := func(group, resource string, verbs []string, objects ...string) rbacv1.PolicyRule {
-		return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs, ResourceNames: objects}
-	}
 	readWrite := []string{"get", "update", "patch"}
 	return &rbacv1.Role{ObjectMeta: o.meta(names.Agent(name)), Rules: []rbacv1.PolicyRule{
 		rule(corev1.GroupName, "secrets", []string{"get", "list", "watch"}, names.Assignment(name)),
@@ -69,8 +67,35 @@ func (o clusterObjects) role(pages []string) *rbacv1.Role {
 	}}
 }
 
-func (o clusterObjects) binding() *rbacv1.RoleBinding {
-	agent := names.Agent(o.cluster.Name)
+func rule(group, resource string, verbs []string, objects ...string) rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs, ResourceNames: objects}
+}
+
+func (o clusterObjects) request() *corev1.Secret {
+	return &corev1.Secret{ObjectMeta: o.meta(credential.RequestName(o.cluster.Name)), Type: credential.RequestSecret}
+}
+
+func (o clusterObjects) exchangeAccount() *corev1.ServiceAccount {
+	return &corev1.ServiceAccount{ObjectMeta: o.meta(credential.Exchange(o.cluster.Name))}
+}
+
+// exchangeRole is all that the agent's long-lived tokens can do.
+func (o clusterObjects) exchangeRole() *rbacv1.Role {
+	name := o.cluster.Name
+	return &rbacv1.Role{ObjectMeta: o.meta(credential.Exchange(name)), Rules: []rbacv1.PolicyRule{
+		rule(corev1.GroupName, "secrets", []string{"patch"}, credential.RequestName(name)),
+		rule(corev1.GroupName, "secrets", []string{"get"}, credential.GrantName(name)),
+	}}
+}
+
+func (o clusterObjects) exchangeBinding() *rbacv1.RoleBinding {
+	return o.bindingOf(credential.Exchange(o.cluster.Name))
+}
+
+func (o clusterObjects) binding() *rbacv1.RoleBinding { return o.bindingOf(names.Agent(o.cluster.Name)) }
+
+// bindingOf binds the Role of a name to the ServiceAccount of that name.
+func (o clusterObjects) bindingOf(agent string) *rbacv1.RoleBinding {
 	return &rbacv1.RoleBinding{
 		ObjectMeta: o.meta(agent),
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: agent},

@@ -68,8 +68,12 @@ func (r *reconciler) grant(ctx context.Context, cluster *libv1.SveltosCluster, o
 		{objects.binding(), cluster},
 		{chunkReaderRole(r.options.Namespace), nil},
 		{objects.chunkBinding(), nil},
-		// The account is last, so that its first token already works.
+		{objects.request(), cluster},
+		{objects.exchangeRole(), cluster},
+		{objects.exchangeBinding(), cluster},
+		// The accounts are last, so that their first tokens already work.
 		{objects.account(), cluster},
+		{objects.exchangeAccount(), cluster},
 	} {
 		if _, err := ensure(ctx, r, step.owner, step.object); err != nil {
 			return err
@@ -128,6 +132,14 @@ func mustReplace(have, want client.Object) bool {
 func (r *reconciler) replace(ctx context.Context, have, want client.Object) error {
 	if err := r.client.Delete(ctx, have, client.Preconditions{UID: new(have.GetUID())}); client.IgnoreNotFound(err) != nil {
 		return err
+	}
+	if len(have.GetFinalizers()) > 0 {
+		// An agent can put a finalizer on what it may write, which must not keep its successor out.
+		released, _ := have.DeepCopyObject().(client.Object)
+		released.SetFinalizers(nil)
+		if err := r.client.Patch(ctx, released, client.MergeFrom(have)); client.IgnoreNotFound(err) != nil {
+			return err
+		}
 	}
 	return r.client.Create(ctx, want)
 }

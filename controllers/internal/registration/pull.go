@@ -52,7 +52,8 @@ func (r *reconciler) pullContact(
 ) (contact, error) {
 	version := report.Status.KubernetesVersion
 	if version == "" && !cluster.Status.Ready {
-		return contact{state: doubtful, cause: "its agent has not reported yet; apply the manifest from 'pennant register --pull' to the cluster"}, nil
+		advice, until := r.joinAdvice(ctx, cluster, now)
+		return contact{state: doubtful, cause: "its agent has not reported yet; " + advice, validUntil: until}, nil
 	}
 	read := func(reader client.Reader) error {
 		var lease coordinationv1.Lease
@@ -77,7 +78,8 @@ func (r *reconciler) pullContact(
 	// A hub that has just started gives every agent the full time, but takes a
 	// stored Down back only when it sees a heartbeat.
 	if now.Sub(beat.since) >= allowed || (down && !beat.witnessed) {
-		return contact{state: lost, cause: "its agent has stopped sending heartbeats", last: beat.last()}, nil
+		advice, until := r.joinAdvice(ctx, cluster, now)
+		return contact{state: lost, cause: "its agent has stopped sending heartbeats; " + advice, last: beat.last(), validUntil: until}, nil
 	}
 	last := beat.last()
 	if last.IsZero() {
