@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -12,27 +13,33 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/config/crd"
+	"github.com/pennant-fleet/pennant/internal/credential"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 	"github.com/pennant-fleet/pennant/internal/scheme"
 )
 
+// runRegister runs the arguments of register, or a whole deregister command.
 func runRegister(ctx context.Context, hubKubeconfig, line string) (stdout, stderr string, err error) {
 	var out, notes bytes.Buffer
 	root := &cobra.Command{SilenceUsage: true, SilenceErrors: true}
 	g := &globals{}
 	g.bind(root)
-	root.AddCommand(newRegisterCommand(g))
+	root.AddCommand(newRegisterCommand(g), newDeregisterCommand(g))
 	root.SetOut(&out)
 	root.SetErr(&notes)
-	root.SetArgs(append([]string{"register", "--kubeconfig", hubKubeconfig}, strings.Fields(line)...))
+	if !strings.HasPrefix(line, "deregister") {
+		line = "register " + line
+	}
+	root.SetArgs(append(strings.Fields(line), "--kubeconfig", hubKubeconfig))
 	err = root.ExecuteContext(ctx)
 	return out.String(), notes.String(), err
 }
@@ -56,6 +63,9 @@ func TestRegister(t *testing.T) {
 	t.Run("bad input is refused before anything is written", hub.testBadInput)
 	t.Run("push stores one self-contained context", hub.testPush)
 	t.Run("pull prints a manifest that works", hub.testPull)
+	t.Run("a created account replaces the user's credentials, and goes with the cluster", hub.testAccount)
+	t.Run("a vcluster's Secret is used and never written", hub.testVCluster)
+	t.Run("a Cluster API cluster stays out once it is deregistered", hub.testClusterAPI)
 }
 
 func (h registerHub) succeeds(t *testing.T, line string) (stdout, stderr string) {
@@ -95,20 +105,37 @@ func (h registerHub) testBadInput(t *testing.T) {
 	before := h.writes(t)
 	push := " --cluster-kubeconfig " + h.server.Kubeconfig
 	for line, want := range map[string]string{
-		"--pull":                              "one cluster name",
-		"a":                                   "either --cluster-kubeconfig",
-		"a --pull" + push:                     "either --cluster-kubeconfig",
-		"a --server https://a.example" + push: "--server needs --pull",
-		"a --cluster-context gone" + push:     "gone",
-		"a --cluster-kubeconfig absent.yaml":  "absent.yaml",
-		"Prod --pull":                         `cluster name "Prod"`,
-		"a -n a.b --pull":                     `namespace "a.b"`,
-		"a --pull --label env":                "key=value",
-		"a --pull --label env=a/b":            `label env: value "a/b"`,
-		"a --pull --label a=1 --label a=2":    "two values",
-		"a --pull --server a.example":         "https://",
-		"a --pull --token-duration 1m":        "at least 10m",
-		"mgmt -n mgmt --pull":                 "hub's own cluster",
+		"--pull":                                            "one cluster name",
+		"a":                                                 "either --cluster-kubeconfig",
+		"a --pull" + push:                                   "either --cluster-kubeconfig",
+		"a --server https://a.example" + push:               "--server needs --pull",
+		"a --cluster-context gone" + push:                   "gone",
+		"a --cluster-kubeconfig absent.yaml":                "absent.yaml",
+		"Prod --pull":                                       `cluster name "Prod"`,
+		"a -n a.b --pull":                                   `namespace "a.b"`,
+		"a --pull --label env":                              "key=value",
+		"a --pull --label env=a/b":                          `label env: value "a/b"`,
+		"a --pull --label a=1 --label a=2":                  "two values",
+		"a --pull --server a.example":                       "https://",
+		"a --pull --token-duration 1m":                      "at least 10m",
+		"a --pull --token-duration -1h":                     "at least 10m",
+		"a --pull --server https://u:secret@a.example":      "without a password",
+		"a --pull --agent-namespace A":                      `agent namespace "A"`,
+		"a --pull --agent-image=é":                          "not the name of an image",
+		"a --pull --data =x":                                "must not be empty",
+		"a --pull --data region":                            `--data "region"`,
+		"a --url" + push:                                    "--url needs --pull",
+		"a --vcluster" + push:                               "either --cluster-kubeconfig",
+		"a --cluster-server https://a.example" + push:       "--cluster-server needs --create-service-account or --vcluster",
+		"a --vcluster --cluster-server http://a.example":    "https://",
+		"a --create-service-account":                        "needs --cluster-context",
+		"a --create-service-account --cluster-context gone": "gone",
+		"mgmt -n mgmt" + push:                               "hub's own cluster",
+		"deregister":                                        "one cluster name",
+		"deregister fleet/absent":                           `no cluster "absent"`,
+		"deregister fleet/a -n other":                       `not in namespace "other"`,
+		"deregister mgmt/mgmt":                              "hub's own cluster",
+		"mgmt -n mgmt --pull":                               "hub's own cluster",
 	} {
 		h.refuses(t, line, want)
 	}
@@ -161,7 +188,7 @@ func (h registerHub) testPull(t *testing.T) {
 	var cluster libv1.SveltosCluster
 	h.read(t, "pull", "edge", &cluster)
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{
-		Namespace: "pull", Name: names.Agent("edge"),
+		Namespace: "pull", Name: credential.Exchange("edge"),
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(&cluster, libv1.GroupVersion.WithKind(libv1.SveltosClusterKind))},
 	}}
 	if err := h.Create(t.Context(), account); err != nil {
@@ -180,7 +207,7 @@ func (h registerHub) testPull(t *testing.T) {
 	if got := string(secret.Data[names.HubCredentialsNamespaceKey]) + "/" + string(secret.Data[names.HubCredentialsNameKey]); got != "pull/edge" {
 		t.Errorf("the agent is told that it is %s", got)
 	}
-	if got, want := userOf(t, secret.Data[names.HubCredentialsKubeconfig]), "system:serviceaccount:pull:"+account.Name; got != want {
+	if got, want := userOf(t, secret.Data[names.HubCredentialsKubeconfig], string(secret.Data[credential.BootstrapKey])), "system:serviceaccount:pull:"+account.Name; got != want {
 		t.Errorf("the agent reaches the hub as %s, want %s", got, want)
 	}
 
@@ -191,14 +218,33 @@ func (h registerHub) testPull(t *testing.T) {
 	if err := h.Create(t.Context(), pod); err != nil {
 		t.Errorf("the agent's Pod is not admitted: %v", err)
 	}
+
+	// A name that YAML would read as a number, of a namespace that others may use.
+	manifest, _ = h.succeeds(t, "edge -n pull --pull --agent-namespace 123")
+	if err := h.server.Apply(t.Context(), manifest); err != nil {
+		t.Fatal(err)
+	}
+	var namespace corev1.Namespace
+	var binding rbacv1.ClusterRoleBinding
+	h.read(t, "", "123", &namespace)
+	h.read(t, "123", "pennant-agent", &deployment)
+	h.read(t, "", "pennant-agent", &binding)
+	if level := namespace.Labels["pod-security.kubernetes.io/enforce"]; level != "" || binding.Subjects[0].Namespace != names.SystemNamespace {
+		t.Errorf("a second agent set its namespace's level to %q, and left the first one's binding with %v", level, binding.Subjects)
+	}
+
+	// No hub runs here, so the command has to revoke by itself.
+	h.succeeds(t, "deregister pull/edge")
+	h.expectGone(t, account)
 }
 
-func userOf(t *testing.T, kubeconfig []byte) string {
+func userOf(t *testing.T, kubeconfig []byte, token string) string {
 	t.Helper()
 	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
 	if err != nil {
 		t.Fatal(err)
 	}
+	config.BearerToken = cmp.Or(token, config.BearerToken)
 	agent, err := client.New(config, client.Options{Scheme: scheme.New()})
 	if err != nil {
 		t.Fatal(err)

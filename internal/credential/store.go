@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -112,15 +114,10 @@ func (s *Stored[T]) Mint(ctx context.Context, hub client.Client, account string,
 	if err := hub.SubResource("token").Create(ctx, owner, request); err != nil {
 		return "", 0, fmt.Errorf("requesting a token for ServiceAccount %s: %w", client.ObjectKeyFromObject(owner), err)
 	}
-	return request.Status.Token, Granted(request), nil
+	return request.Status.Token, Life(request.Status.Token), nil
 }
 
-// Granted returns the life of the token in the answer to a TokenRequest.
-func Granted(answer *authenticationv1.TokenRequest) time.Duration {
-	life := time.Until(answer.Status.ExpirationTimestamp.Time)
-	if seconds := answer.Spec.ExpirationSeconds; seconds != nil {
-		life = min(life, time.Duration(*seconds)*time.Second)
-	}
-	// Less than the minimum means only that the two clocks differ.
-	return max(life.Round(time.Minute), ShortestLife)
+// Life returns how long a token lasts, by its issuer's clock alone.
+func Life(token string) time.Duration {
+	return cmp.Or(kubeconfig.ClaimsOf(token).Lifetime(), ShortestLife)
 }

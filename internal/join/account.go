@@ -76,7 +76,7 @@ func PushAccount(ctx context.Context, hub client.Client, r Registration, target 
 	if err != nil {
 		return err
 	}
-	life = credential.Granted(request)
+	life = credential.Life(request.Status.Token)
 	renewal := &libv1.TokenRequestRenewalOption{
 		SANamespace: names.SystemNamespace, SAName: name, KubeconfigKeyName: kubeconfig.SecretKey,
 		TokenDuration: &metav1.Duration{Duration: life}, RenewTokenRequestInterval: metav1.Duration{Duration: life / renewalsPerLife},

@@ -7,17 +7,19 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/clusterapi"
 	"github.com/pennant-fleet/pennant/internal/credential"
 	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
@@ -48,6 +50,11 @@ func Deregister(ctx context.Context, hub client.Client, key types.NamespacedName
 			return err
 		}
 	}
+	if clusterapi.Registers(cluster) {
+		if err := ignoreCluster(ctx, hub, cluster, options.Notes); err != nil {
+			return err
+		}
+	}
 	// The cluster goes first, since the hub would make again whatever a live one lacks.
 	if err := hub.Delete(ctx, cluster, client.Preconditions{UID: &cluster.UID}); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("deleting SveltosCluster %s: %w", key, err)
@@ -74,17 +81,28 @@ func deregistrable(ctx context.Context, hub client.Client, key types.NamespacedN
 		return nil, fmt.Errorf("no cluster %q is registered in namespace %q", key.Name, key.Namespace)
 	case err != nil:
 		return nil, fmt.Errorf("reading SveltosCluster %s: %w", key, err)
-	case fromClusterAPI(cluster):
-		return nil, fmt.Errorf("%s is a Cluster API cluster, which stays registered for as long as its Cluster exists; "+
-			"to withdraw its add-ons, annotate the Cluster with %s=true", key, names.WithdrawAnnotation)
 	}
 	return cluster, nil
 }
 
-func fromClusterAPI(cluster *libv1.SveltosCluster) bool {
-	return slices.ContainsFunc(cluster.OwnerReferences, func(owner metav1.OwnerReference) bool {
-		return owner.Kind == "Cluster" && strings.HasPrefix(owner.APIVersion, "cluster.x-k8s.io/")
-	})
+// ignoreCluster keeps the hub from registering a Cluster API cluster again. The cluster itself is not touched.
+func ignoreCluster(ctx context.Context, hub client.Client, cluster *libv1.SveltosCluster, notes io.Writer) error {
+	key := client.ObjectKeyFromObject(cluster)
+	mapping, err := hub.RESTMapper().RESTMapping(schema.GroupKind{Group: clusterapi.Group, Kind: clusterapi.Kind})
+	if err == nil {
+		ignored := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
+		ignored.SetGroupVersionKind(mapping.GroupVersionKind)
+		patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"true"}}}`, clusterapi.IgnoreAnnotation)
+		err = hub.Patch(ctx, ignored, client.RawPatch(types.MergePatchType, patch))
+	}
+	switch {
+	case meta.IsNoMatchError(err), apierrors.IsNotFound(err):
+	case err != nil:
+		return fmt.Errorf("annotating Cluster %s, without which the hub would register it again: %w", key, err)
+	default:
+		note(notes, "Cluster %s now has the annotation %s. Remove it to register the cluster again.", key, clusterapi.IgnoreAnnotation)
+	}
+	return nil
 }
 
 // revokeAgent does not leave it to the hub, which may be down. The bindings go first:

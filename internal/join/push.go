@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/clusterapi"
 	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
@@ -25,8 +26,6 @@ const (
 	// createdByAnnotation marks what registering made, and deregistering may therefore delete.
 	createdByAnnotation = "pennant.dev/created-by"
 	createdByRegister   = "register"
-	// serverAnnotation on a SveltosCluster replaces the server in its kubeconfig.
-	serverAnnotation = "pennant.dev/server"
 )
 
 // Push registers a cluster that the hub reaches through the current context
@@ -52,7 +51,6 @@ func VCluster(ctx context.Context, hub client.Client, r Registration, server str
 	if err := r.Validate(); err != nil {
 		return err
 	}
-	// A vcluster's certificate has this name, but not the one that ends in .svc.
 	server = cmp.Or(server, "https://"+r.Name+"."+r.Namespace)
 	if err := checkServer("the cluster's address", server); err != nil {
 		return err
@@ -65,7 +63,7 @@ func VCluster(ctx context.Context, hub client.Client, r Registration, server str
 		note(notes, "Warning: Secret %s does not exist yet. The hub connects once the vcluster has written it.", key)
 	}
 	_, err := r.store(ctx, hub, func(cluster *libv1.SveltosCluster) {
-		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, serverAnnotation, server)
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, kubeconfig.ServerAnnotation, server)
 		cluster.Spec.KubeconfigName, cluster.Spec.KubeconfigKeyName, cluster.Spec.TokenRequestRenewalOption = key.Name, "config", nil
 	})
 	return err
@@ -78,10 +76,13 @@ func (r Registration) preparePush(ctx context.Context, hub client.Client) (*libv
 		return nil, fmt.Errorf("%s is the hub's own cluster, which needs no kubeconfig; choose another name", r.key())
 	}
 	cluster, err := r.prepare(ctx, hub, false)
-	if err == nil && fromClusterAPI(cluster) {
-		err = fmt.Errorf("%s is a Cluster API cluster, which the hub registers by itself; label its Cluster instead", r.key())
+	if err != nil {
+		return nil, err
 	}
-	return cluster, err
+	if _, mirrors := clusterapi.RecordOf(cluster); mirrors {
+		return nil, fmt.Errorf("%s is a Cluster API cluster, which the hub registers by itself; label its Cluster instead", r.key())
+	}
+	return cluster, nil
 }
 
 // storePush stores the Secret first, so that the hub never finds the cluster without it.
@@ -108,7 +109,7 @@ func (r Registration) storePush(
 	}
 	_, err = r.store(ctx, hub, func(stored *libv1.SveltosCluster) {
 		if stored.Spec.KubeconfigName != cluster.Spec.KubeconfigName || created(renewal) {
-			delete(stored.Annotations, serverAnnotation)
+			delete(stored.Annotations, kubeconfig.ServerAnnotation)
 		}
 		stored.Spec.KubeconfigName, stored.Spec.KubeconfigKeyName = cluster.Spec.KubeconfigName, kubeconfig.SecretKey
 		stored.Spec.TokenRequestRenewalOption = renewal

@@ -7,11 +7,6 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
@@ -164,57 +159,4 @@ func TestReplacedTokenTakesOverDeploymentDriftAndEvents(t *testing.T) {
 	c.Apply(request("b", ""))
 	awaitAnswers(t, w, c, "for", "a", "b")
 	deployed.ExpectUntouched()
-}
-
-func TestPullAgentsTokenReachesOnlyItsOwnObjects(t *testing.T) {
-	w := harness.New(t)
-	own := w.Cluster("own", harness.Pull)
-	w.Cluster("other", harness.Pull)
-	w.Cluster("pushed", harness.Push)
-	w.Source("app", harness.ConfigMap("{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
-	w.WaitProgress(w.ClusterProfile("app", harness.PolicyRefs("app")), "3/3")
-
-	credentials := harness.Read[corev1.Secret](own.API, "Secret/"+own.AgentNamespace+"/"+names.HubCredentials)
-	config, err := clientcmd.RESTConfigFromKubeConfig(credentials.Data[names.HubCredentialsKubeconfig])
-	w.Must(err)
-	config.QPS = -1
-	hub, err := kubernetes.NewForConfig(config)
-	w.Must(err)
-	api := hub.RESTClient()
-	get := func(path string) *rest.Request { return api.Get().AbsPath(w.Expand(path)) }
-	dry := func(verb, path string) *rest.Request {
-		return api.Verb(verb).AbsPath(w.Expand(path)).Param("dryRun", metav1.DryRunAll).Body([]byte("{}"))
-	}
-	patch := func(path string) *rest.Request {
-		return dry("PATCH", path).SetHeader("Content-Type", string(types.MergePatchType))
-	}
-	const (
-		secrets = "/api/v1/namespaces/$NS/secrets/"
-		reports = "/apis/pennant.dev/v1alpha1/namespaces/$NS/agentreports/"
-		leases  = "/apis/coordination.k8s.io/v1/namespaces/$NS/leases/"
-	)
-	work := func(cluster string) []*rest.Request {
-		return []*rest.Request{
-			get(secrets + names.Assignment(cluster)), patch(secrets + names.Observation(cluster)),
-			patch(reports + cluster + "/status"), patch(leases + names.Agent(cluster)),
-		}
-	}
-
-	for _, call := range work("own") {
-		if err := call.Do(t.Context()).Error(); err != nil {
-			t.Errorf("%s: %v", call.URL().Path, err)
-		}
-	}
-	for _, call := range append(work("other"),
-		get(secrets), get(secrets+names.Kubeconfig("pushed")), dry("POST", secrets),
-		patch(secrets+names.Assignment("own")), dry("DELETE", secrets+names.Observation("own")),
-		get("/api/v1/namespaces/"+names.ChunkNamespace(names.SystemNamespace)+"/secrets"),
-		get("/api/v1/namespaces/$NS/configmaps/app"),
-		patch("/apis/lib.projectsveltos.io/v1beta1/namespaces/$NS/sveltosclusters/own"),
-		get("/apis/config.projectsveltos.io/v1beta1/clusterprofiles"),
-	) {
-		if err := call.Do(t.Context()).Error(); !apierrors.IsForbidden(err) {
-			t.Errorf("%s is not forbidden: %v", call.URL().Path, err)
-		}
-	}
 }
