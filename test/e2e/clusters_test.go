@@ -57,14 +57,10 @@ func TestEmptySelectorSaysThatItMatchesNothing(t *testing.T) {
 func TestUnsupportedFieldIsNamedAndTheRestDeploys(t *testing.T) {
 	w := harness.New(t)
 	c := w.Cluster("edge", harness.Push)
-	w.EventSource("namespace", "resourceSelectors: [{group: '', version: v1, kind: Namespace, name: $NS}]")
-	for _, owner := range []string{
-		w.ClusterProfile("app", "maxUpdate: 1\n"+asManifest(w, "a", "by-profile", "x")),
-		w.EventTrigger("app", "maxUpdate: 1\neventSourceName: $NS-namespace\n"+asManifest(w, "b", "by-trigger", "x")),
-	} {
-		w.Must(w.Contains(w.WaitNotReady(owner, "spec.maxUpdate").Condition(pennantv1.UnsupportedCondition).Message, "spec.maxUpdate"))
-	}
-	c.WaitPresent("ConfigMap/by-profile", "ConfigMap/by-trigger")
+	const field = "spec.clusterRefs[0].kind"
+	owner := w.ClusterProfile("app", "clusterSelector: $SELECT\nclusterRefs: [{kind: Machine, namespace: $NS, name: m}]\n"+asManifest(w, "a", "by-profile", "x"))
+	w.Must(w.Contains(w.WaitNotReady(owner, field).Condition(pennantv1.UnsupportedCondition).Message, field))
+	c.WaitPresent("ConfigMap/by-profile")
 
 	status := w.WaitReady(w.ClusterProfile("app", harness.PolicyRefs("a")))
 	if left := status.Condition(pennantv1.UnsupportedCondition); left.Type != "" {
