@@ -19,6 +19,7 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/controllers/internal/registration"
+	"github.com/pennant-fleet/pennant/internal/credential"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/scheme"
@@ -64,7 +65,7 @@ func secret(name string) *corev1.Secret { return &corev1.Secret{ObjectMeta: name
 // pullObjects lists all that the hub makes for a pull cluster with one page of each sort.
 func pullObjects(namespace, cluster string) []client.Object {
 	in := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: name} }
-	agent := in(names.Agent(cluster))
+	agent, exchange := in(names.Agent(cluster)), in(credential.Exchange(cluster))
 	return []client.Object{
 		&corev1.Secret{ObjectMeta: in(names.Observation(cluster))},
 		&corev1.Secret{ObjectMeta: in(names.ReportPage(cluster, 0))},
@@ -76,6 +77,10 @@ func pullObjects(namespace, cluster string) []client.Object {
 			Namespace: names.ChunkNamespace(names.SystemNamespace), Name: names.Joined("pennant-agent", namespace, cluster),
 		}},
 		&corev1.ServiceAccount{ObjectMeta: agent},
+		&corev1.Secret{ObjectMeta: in(credential.RequestName(cluster))},
+		&rbacv1.Role{ObjectMeta: exchange},
+		&rbacv1.RoleBinding{ObjectMeta: exchange},
+		&corev1.ServiceAccount{ObjectMeta: exchange},
 		&pennantv1.AgentReport{ObjectMeta: in(cluster)},
 	}
 }
@@ -230,12 +235,12 @@ func testDeletion(t *testing.T, h *hub) {
 	h.start(t)
 
 	// A cluster without a finalizer is swept by the controller.
-	h.setKubeconfig(t, "brief", newEndpoint(t).kubeconfig("token: a"))
-	brief := h.register(t, "brief", libv1.SveltosClusterSpec{})
-	h.awaitAgent(t, "brief", agentRuns{started: 1, running: 1, token: "a"})
-	must(t, h.Delete(ctx, brief))
-	h.awaitAgent(t, "brief", agentRuns{started: 1, token: "a"})
-	for _, object := range append(pullObjects(fleet, "prod"), pullObjects(fleet, "brief")...) {
+	h.setKubeconfig(t, "fleeting", newEndpoint(t).kubeconfig("token: a"))
+	fleeting := h.register(t, "fleeting", libv1.SveltosClusterSpec{})
+	h.awaitAgent(t, "fleeting", agentRuns{started: 1, running: 1, token: "a"})
+	must(t, h.Delete(ctx, fleeting))
+	h.awaitAgent(t, "fleeting", agentRuns{started: 1, token: "a"})
+	for _, object := range append(pullObjects(fleet, "prod"), pullObjects(fleet, "fleeting")...) {
 		h.awaitGone(t, object)
 	}
 }
@@ -247,6 +252,7 @@ func testReregistration(t *testing.T, h *hub) {
 	account := &corev1.ServiceAccount{ObjectMeta: named(names.Agent("reborn"))}
 	h.awaitObject(t, account)
 	oldAccount := account.UID
+	must(t, old.Patch(t.Context(), secret(names.Observation("reborn")), merge(`{"metadata": {"finalizers": ["example.com/squat"]}}`)))
 
 	h.stop()
 	must(t, h.Delete(t.Context(), old.cluster))
