@@ -235,12 +235,12 @@ func testDeletion(t *testing.T, h *hub) {
 	h.start(t)
 
 	// A cluster without a finalizer is swept by the controller.
-	h.setKubeconfig(t, "fleeting", newEndpoint(t).kubeconfig("token: a"))
-	fleeting := h.register(t, "fleeting", libv1.SveltosClusterSpec{})
-	h.awaitAgent(t, "fleeting", agentRuns{started: 1, running: 1, token: "a"})
-	must(t, h.Delete(ctx, fleeting))
-	h.awaitAgent(t, "fleeting", agentRuns{started: 1, token: "a"})
-	for _, object := range append(pullObjects(fleet, "prod"), pullObjects(fleet, "fleeting")...) {
+	h.setKubeconfig(t, "unguarded", newEndpoint(t).kubeconfig("token: a"))
+	unguarded := h.register(t, "unguarded", libv1.SveltosClusterSpec{})
+	h.awaitAgent(t, "unguarded", agentRuns{started: 1, running: 1, token: "a"})
+	must(t, h.Delete(ctx, unguarded))
+	h.awaitAgent(t, "unguarded", agentRuns{started: 1, token: "a"})
+	for _, object := range append(pullObjects(fleet, "prod"), pullObjects(fleet, "unguarded")...) {
 		h.awaitGone(t, object)
 	}
 }
