@@ -39,7 +39,7 @@ type EventSource struct {
 func (c *Compiler) NewEventSource(object *libv1.EventSource) *EventSource {
 	s := &EventSource{EventSource: object}
 	s.tenant, s.Invalid = tenant.Of(object)
-	if s.tenant.Name != "" && len(object.Spec.MessagingMatchCriteria) > 0 {
+	if s.Invalid == nil && s.tenant.Name != "" && len(object.Spec.MessagingMatchCriteria) > 0 {
 		s.Invalid = errors.New("a tenant's EventSource cannot have messagingMatchCriteria, since a cluster's messages belong to no namespace")
 	}
 	if s.Invalid == nil {

@@ -19,7 +19,7 @@ import (
 func (o *Owner) reviewTenant() {
 	var err error
 	switch o.Tenant, err = tenant.Of(o); {
-	case !o.isTenants():
+	case err != nil || !o.isTenants():
 	case o.roleRequest() != nil:
 		err = errors.New("a RoleRequest cannot be a tenant's own: remove the label " + names.TenantNameLabel)
 	case o.trigger != nil && len(o.trigger.ConfigMapGenerator)+len(o.trigger.SecretGenerator) > 0:

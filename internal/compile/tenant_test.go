@@ -109,6 +109,16 @@ func TestHeldContentKeepsTheRightsOfItsAuthor(t *testing.T) {
 	}
 }
 
+func TestMalformedLabelsGiveNoAdministratorsRights(t *testing.T) {
+	w := newWorld(t, plain("a"), roleRequest("shop", onProd), profile("admins"), profile("app", onProd, refs("a")), ofTenant("ClusterProfile app")).compile()
+	w.apply(set("ClusterProfile app", "metadata: {labels: {projectsveltos.io/serviceaccount-name: SHOP}}"))
+	w.apply(profile("app", "dependsOn: [admins]", "preDeleteChecks: [{name: c, featureID: Resources, version: v1, kind: Pod}]"))
+	w.expect("app on edge: a", "shop on edge: ServiceAccount/fleet--shop").says("name no tenant")
+	if checks := w.apply(set("ClusterProfile app", deleting)).compile().bundle("app", edge).Features[0].Checks; !checks.Empty() {
+		t.Errorf("its withdrawal runs %+v", checks)
+	}
+}
+
 func TestATenantsLocalWorkAndRedirectedReleases(t *testing.T) {
 	w := newWorld(t, hubRepository, holding("in", stream(helmRelease("web", fromRepository, toOther))),
 		profile("app", onProd, refs(onHub)), builtin, ofTenant("ClusterProfile app"))

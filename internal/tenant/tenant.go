@@ -18,16 +18,17 @@ import (
 const Administrator = "kubernetes-admin"
 
 // Of returns the ServiceAccount that an object's labels name. It is zero for an administrator's object.
+// With an error comes a tenant to whom nothing can be granted, because no tenant at all would have every right.
 func Of(object metav1.Object) (types.NamespacedName, error) {
 	name, named := object.GetLabels()[names.TenantNameLabel]
 	namespace, placed := object.GetLabels()[names.TenantNamespaceLabel]
 	if name == Administrator || (!named && !placed) {
 		return types.NamespacedName{}, nil
 	}
-	// Half an identity must not pass for none, which has every right.
 	tenant := types.NamespacedName{Namespace: namespace, Name: name}
 	if err := Validate(tenant); err != nil {
-		return types.NamespacedName{}, fmt.Errorf("the labels %s and %s name no tenant: %w", names.TenantNamespaceLabel, names.TenantNameLabel, err)
+		return types.NamespacedName{Namespace: "?", Name: "?"},
+			fmt.Errorf("the labels %s and %s name no tenant: %w", names.TenantNamespaceLabel, names.TenantNameLabel, err)
 	}
 	return tenant, nil
 }

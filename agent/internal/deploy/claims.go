@@ -123,7 +123,7 @@ func (t *track) contest(id inventory.ID, unitTier int32) error {
 	case ours < theirs || (!wanted && !frozen(b.spec, holder.Feature)):
 		return nil
 	case t.bundle.spec.Grants != "" && !d.Inventory.HoldsAs(holder, "", id):
-		return nil
+		return nil // a RoleRequest outranks any tenant
 	}
 	t.await(holdings(holder))
 	state := pennantv1.StateFailed
