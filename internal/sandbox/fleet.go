@@ -181,7 +181,7 @@ func (f *Fleet) startCharts(context.Context) (err error) {
 	if f.Charts, err = chartrepo.Start(); err != nil {
 		return err
 	}
-	return f.Charts.Publish(helloChart())
+	return f.publishHello()
 }
 
 func (f *Fleet) installHub(ctx context.Context) (err error) {
