@@ -26,7 +26,8 @@ func (s *Share) Admit(p Policy, c Compilation, change Change, v Verdict, now tim
 			b, exists = kept(part, b)
 		case updates && v.Move == Advance:
 			b.Stamp = s.advanced(part, b.Stamp, v, assignment.Provenance{Revision: v.Revision, Spec: p.Spec, Layers: c.Layers, Matches: c.Matches})
-		case updates:
+		case updates || (change.Pending && v.Move != Advance && deployed(part.stored) && deployed(&b) && !generated(&b)):
+			// A part that would only wait for one that is kept is kept too.
 			b, exists = kept(part, b)
 		}
 		if !exists {
@@ -34,6 +35,8 @@ func (s *Share) Admit(p Policy, c Compilation, change Change, v Verdict, now tim
 		}
 		if v.Move == Return && canReturn(&b) && b.Stamp.Revision == v.Revision {
 			b = returned(b, v, now)
+		} else if v.Move == Return {
+			b.Features = withoutWaiting(b.Features)
 		}
 		if b.Seal(); reflect.DeepEqual(part.stored, &b) {
 			admitted = append(admitted, part.stored)
@@ -108,4 +111,15 @@ func returned(b assignment.Bundle, v Verdict, now time.Time) assignment.Bundle {
 		b.Features, b.DependsOn = fallback.Features, fallback.DependsOn
 	}
 	return b
+}
+
+// withoutWaiting ends the wait for a part that has returned.
+func withoutWaiting(features []assignment.Feature) []assignment.Feature {
+	features = slices.Clone(features)
+	for i, f := range features {
+		if f.Hold != nil && f.Revision != "" && !assignment.Failing(f.Hold.State) {
+			features[i].Hold = nil
+		}
+	}
+	return features
 }

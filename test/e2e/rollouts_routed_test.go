@@ -43,6 +43,12 @@ func TestLocalAndRemotePartsShareASlotAndReturnTogether(t *testing.T) {
 	v.WaitReason(v.profile, pennantv1.RolledBackReason, "was rolled back")
 	v.expectValues("2 2")
 	v.Hub.WaitValue("for-c0", "2")
+
+	// The API server refuses this Local part, so the Remote one never follows.
+	v.Source("local", harness.ConfigMap("Not_A_Name", "4"))
+	v.WaitReason(v.profile, pennantv1.RolledBackReason, "was rolled back", "Not_A_Name")
+	v.Hub.WaitValue("for-c0", "2")
+	v.expectValues("2 2")
 	second.ExpectUntouched()
 }
 
