@@ -16489,6 +16489,7 @@ spec:
             - name: tmp
               mountPath: /tmp
       volumes:
+        # The hub writes no files, but a kubeconfig's credential plugin may.
         - name: tmp
           emptyDir:
             sizeLimit: 64Mi

@@ -34,12 +34,12 @@ type ElectionOptions struct {
 // candidate is one hub's part in the election. The manager's own election is not used,
 // because it would fill caches and call their handlers while standing by.
 type candidate struct {
-	lock    *resourcelock.LeaseLock
+	*resourcelock.LeaseLock
 	elector *leaderelection.LeaderElector
 	// won yields the context of the term, which ends when the Lease cannot be renewed.
 	won chan context.Context
-	// changes signals that the Lease was seen with a new holder.
-	changes chan struct{}
+	// deposed yields who was found holding the Lease during the term.
+	deposed chan string
 }
 
 func newCandidate(config *rest.Config, namespace string) (*candidate, error) {
@@ -54,26 +54,32 @@ func newCandidate(config *rest.Config, namespace string) (*candidate, error) {
 		return nil, fmt.Errorf("naming this hub in the Lease: %w", err)
 	}
 	c := &candidate{
-		lock: &resourcelock.LeaseLock{
+		LeaseLock: &resourcelock.LeaseLock{
 			LeaseMeta: metav1.ObjectMeta{Namespace: namespace, Name: leaseName}, Client: leases,
 			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + rand.Text()},
 		},
-		won: make(chan context.Context, 1), changes: make(chan struct{}, 1),
+		won: make(chan context.Context, 1), deposed: make(chan string, 1),
 	}
 	c.elector, err = leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Name: leaseName, Lock: c.lock, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
+		Name: leaseName, Lock: c, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(term context.Context) { c.won <- term },
 			OnStoppedLeading: func() {},
-			OnNewLeader: func(string) {
-				select {
-				case c.changes <- struct{}{}:
-				default:
-				}
-			},
 		},
 	})
 	return c, err
+}
+
+// Get is how the elector reads the Lease. On finding another holder, it would only keep trying until renewDeadline.
+func (c *candidate) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
+	record, raw, err := c.LeaseLock.Get(ctx)
+	if err == nil && c.elector.IsLeader() && record.HolderIdentity != c.Identity() {
+		select {
+		case c.deposed <- record.HolderIdentity:
+		default:
+		}
+	}
+	return record, raw, err
 }
 
 // run calls lead once the Lease is won. When ctx ends, it keeps the Lease until lead has returned,
@@ -105,17 +111,13 @@ func (c *candidate) serveTerm(ctx, term context.Context, lead func(context.Conte
 	defer stop()
 	ended := make(chan error, 1)
 	go func() { ended <- lead(ctx) }()
-	for {
-		select {
-		case err := <-ended:
-			return err
-		case <-term.Done():
-			return fmt.Errorf("lost the Lease %s: it could not be renewed for %s", c.lock.Describe(), renewDeadline)
-		case <-c.changes:
-			if holder := c.elector.GetLeader(); holder != c.lock.Identity() {
-				return fmt.Errorf("lost the Lease %s to %q", c.lock.Describe(), holder)
-			}
-		}
+	select {
+	case err := <-ended:
+		return err
+	case <-term.Done():
+		return fmt.Errorf("lost the Lease %s: it could not be renewed for %s", c.Describe(), renewDeadline)
+	case holder := <-c.deposed:
+		return fmt.Errorf("lost the Lease %s to %q", c.Describe(), holder)
 	}
 }
 
@@ -124,13 +126,13 @@ func (c *candidate) release(ctx context.Context) error {
 	if !c.elector.IsLeader() {
 		return nil
 	}
-	record, _, err := c.lock.Get(ctx)
-	if err == nil && record.HolderIdentity == c.lock.Identity() {
+	record, _, err := c.Get(ctx)
+	if err == nil && record.HolderIdentity == c.Identity() {
 		record.HolderIdentity = ""
-		err = c.lock.Update(ctx, *record)
+		err = c.Update(ctx, *record)
 	}
 	if err != nil {
-		return fmt.Errorf("freeing the Lease %s: %w", c.lock.Describe(), err)
+		return fmt.Errorf("freeing the Lease %s: %w", c.Describe(), err)
 	}
 	return nil
 }

@@ -155,7 +155,7 @@ func (h *hub) leadInTurn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	h.Logger.Info("Standing by", "lease", candidate.lock.Describe(), "identity", candidate.lock.Identity())
+	h.Logger.Info("Standing by", "lease", candidate.Describe(), "identity", candidate.Identity())
 	return candidate.run(ctx, h.lead)
 }
 

@@ -34,6 +34,7 @@ spec:
 `
 
 func TestHubNeedsOnlyTheCRDsToDeployToItsOwnCluster(t *testing.T) {
+	t.Parallel()
 	cluster := sandboxtest.Cluster(t)
 	if err := cluster.Apply(t.Context(), crd.Manifest()+luaProfile); err != nil {
 		t.Fatal(err)

@@ -8,7 +8,7 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# One replica leads. The others stand by, and serve the join endpoint.
+# One replica leads. The others stand by, and also serve the join endpoint.
 replicas: 2
 
 crds:

@@ -1,24 +1,26 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 )
 
-// asProgram makes a command's test binary act as the command, which saves linking it again.
-const asProgram = "PENNANT_TEST_AS_PROGRAM"
+// AsProgram is the variable that makes a command's test binary act as the command, which saves linking it again.
+const AsProgram = "PENNANT_TEST_AS_PROGRAM"
 
 // ProgramMain is the body of TestMain in the package of a command that uses StartProgram.
 func ProgramMain(m *testing.M, main func()) int {
-	if os.Getenv(asProgram) != "" {
+	if os.Getenv(AsProgram) != "" {
 		main()
 		return 0
 	}
@@ -29,10 +31,20 @@ func ProgramMain(m *testing.M, main func()) int {
 type Program struct {
 	t   *testing.T
 	cmd *exec.Cmd
+	log string
+	// exited is closed when err holds how the process ended.
+	exited chan struct{}
+	err    error
 }
 
 // StartProgram runs the command under test, and returns when its probes and its metrics answer.
 func StartProgram(t *testing.T, args ...string) *Program {
+	t.Helper()
+	return StartProgramWith(t, nil, args...)
+}
+
+// StartProgramWith is StartProgram with further environment variables, each as NAME=value.
+func StartProgramWith(t *testing.T, env []string, args ...string) *Program {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
@@ -44,12 +56,17 @@ func StartProgram(t *testing.T, args ...string) *Program {
 	}
 	health, metrics := freeAddresses(t)
 	cmd := exec.CommandContext(t.Context(), self, append(args, "--health-probe-bind-address="+health, "--metrics-bind-address="+metrics)...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), asProgram+"=1"), log
+	cmd.Env, cmd.Stderr = slices.Concat(os.Environ(), env, []string{AsProgram + "=1"}), log
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
+	p := &Program{t: t, cmd: cmd, log: log.Name(), exited: make(chan struct{})}
+	go func() {
+		defer close(p.exited)
+		p.err = cmd.Wait()
+	}()
 	t.Cleanup(func() {
-		_ = cmd.Wait()
+		<-p.exited
 		_ = log.Close()
 		if t.Failed() {
 			t.Log("its log ends:\n" + tail(log.Name(), ""))
@@ -58,7 +75,7 @@ func StartProgram(t *testing.T, args ...string) *Program {
 	for _, endpoint := range []string{health + "/healthz", health + "/readyz", metrics + "/metrics"} {
 		sandboxtest.Eventually(t, endpoint, func() error { return probe(t, "http://"+endpoint) })
 	}
-	return &Program{t, cmd}
+	return p
 }
 
 // Terminate stops the process as a kubelet would, and fails the test unless it exits with 0.
@@ -67,10 +84,27 @@ func (p *Program) Terminate() {
 	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
 		p.t.Fatal(err)
 	}
-	if err := p.cmd.Wait(); err != nil {
+	if err := p.WaitExit(); err != nil {
 		p.t.Errorf("after SIGTERM: %v", err)
 	}
 }
+
+// WaitExit returns how the process ended, once it has.
+func (p *Program) WaitExit() error {
+	p.t.Helper()
+	sandboxtest.Eventually(p.t, "the process to exit", func() error {
+		select {
+		case <-p.exited:
+			return nil
+		default:
+			return errors.New("it still runs")
+		}
+	})
+	return p.err
+}
+
+// LogLines returns the last lines of the process's log that contain word.
+func (p *Program) LogLines(word string) string { return tail(p.log, word) }
 
 func freeAddresses(t *testing.T) (first, second string) {
 	t.Helper()

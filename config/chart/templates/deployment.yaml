@@ -126,6 +126,7 @@ spec:
             {{- toYaml . | nindent 12 }}
             {{- end }}
       volumes:
+        # The hub writes no files, but a kubeconfig's credential plugin may.
         - name: tmp
           emptyDir:
             sizeLimit: 64Mi

@@ -44,9 +44,9 @@ rules:
   - apiGroups: ["", events.k8s.io]
     resources: [events]
     verbs: [create, patch]
-  # What profiles refer to, and where clusters are found.
+  # What profiles refer to, and where clusters and their facts are found.
   - apiGroups: [""]
-    resources: [configmaps]
+    resources: [configmaps, nodes]
     verbs: [get, list, watch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
