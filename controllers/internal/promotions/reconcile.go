@@ -171,7 +171,7 @@ func (p *pass) step(ctx context.Context) error {
 		}
 		return err
 	}
-	keep := append(p.pinned, p.world.Latest)
+	keep := append([]int64{p.world.Latest}, p.pinned...)
 	for _, stage := range decision.Status.Stages {
 		keep = append(keep, stage.Revision, stage.PromotedRevision)
 	}
@@ -247,17 +247,18 @@ func (p *pass) finalize(ctx context.Context) error {
 	if !catalog.Finalized(p.promotion) {
 		return nil
 	}
-	// The cache may have yet to show a profile that was just created.
+	// This is the last look, and the cache may have yet to show that a profile has come or gone.
 	var profiles configv1.ClusterProfileList
 	if err := p.Client.List(ctx, &profiles, client.MatchingLabels{promotion.NameLabel: names.LabelValue(p.name)}); err != nil {
 		return err
 	}
 	var waiting *configv1.ClusterProfile
+	var keep []int64
 	for i := range profiles.Items {
 		profile := &profiles.Items[i]
 		preserved := p.promotion.Spec.PreserveClusterProfilesOnDelete && promotion.LayoutOf(profile).Checks == ""
 		if preserved || promotion.Foreign(p.promotion, profile) {
-			p.pinned = append(p.pinned, promotion.RevisionOf(profile).Number)
+			keep = append(keep, promotion.RevisionOf(profile).Number)
 			continue
 		}
 		if err := p.withdraw(ctx, profile); err != nil {
@@ -270,7 +271,7 @@ func (p *pass) finalize(ctx context.Context) error {
 	if waiting != nil {
 		return p.writeStatus(ctx, promotion.Deleting(p.promotion, waiting))
 	}
-	if err := p.revisions.Retain(ctx, p.name, p.pinned); err != nil {
+	if err := p.revisions.Retain(ctx, p.name, keep); err != nil {
 		return err
 	}
 	return catalog.SetFinalizer(ctx, p.Client, p.promotion, false)
