@@ -32,7 +32,7 @@ func newFunctionTable(kind contextKind) functionTable {
 	t.addFormats()
 	t.addObjectFunctions(kind)
 	t["cel"] = &function{bind: func(r *renderer) any { return r.cel }, discreet: true}
-	t["lua"] = &function{bind: func(r *renderer) any { return r.lua }, discreet: true}
+	t["lua"] = &function{bind: func(r *renderer) any { return r.lua }, discreet: true, volatile: true}
 	t["fail"].discreet = true
 	for name, resource := range map[string]string{"env": "the environment", "expandenv": "the environment", "getHostByName": "the network"} {
 		refusal := errors.New("templates are sandboxed and cannot reach " + resource)

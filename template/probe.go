@@ -4,12 +4,15 @@ import (
 	"context"
 	"reflect"
 	"strings"
+	gotemplate "text/template"
 	"time"
+
+	"github.com/Masterminds/sprig/v3"
 )
 
 // volatileFunctions can give another result for the same arguments.
 const volatileFunctions = `ago bcrypt encryptAES genCA genCAWithKey genPrivateKey genSelfSignedCert genSelfSignedCertWithKey
-	genSignedCert genSignedCertWithKey htpasswd lua now randAlpha randAlphaNum randAscii randBytes randInt randNumeric shuffle uuidv4`
+	genSignedCert genSignedCertWithKey htpasswd now randAlpha randAlphaNum randAscii randBytes randInt randNumeric shuffle uuidv4`
 
 // Probe finds out whether renders depend on the clock or on chance. It serves one render at a time.
 type Probe struct {
@@ -41,11 +44,27 @@ func (t functionTable) markVolatile() {
 
 // probe tells the render's Probe, if it has one, of a volatile function's result.
 func (r *renderer) probe(f *function, out []reflect.Value) {
-	p, _ := r.ctx.Value(probeKey{}).(*Probe)
-	if p == nil {
-		return
+	if p, probed := r.ctx.Value(probeKey{}).(*Probe); probed {
+		p.note(f, out)
 	}
+}
+
+// Functions returns Sprig's volatile functions as they report to p, for templates that another engine runs.
+func (p *Probe) Functions() gotemplate.FuncMap {
+	t, probed := functionTable{}, gotemplate.FuncMap{}
+	t.add(sprig.TxtFuncMap())
+	t.markVolatile()
+	for name, f := range t {
+		if impl := reflect.ValueOf(f.impl); f.volatile {
+			probed[name] = reflect.MakeFunc(impl.Type(), func(in []reflect.Value) []reflect.Value { return p.note(f, impl.Call(in)) }).Interface()
+		}
+	}
+	return probed
+}
+
+func (p *Probe) note(f *function, out []reflect.Value) []reflect.Value {
 	if p.Volatile = true; p.Skew && f.skew != nil {
 		out[0] = reflect.ValueOf(f.skew(out[0].Interface()))
 	}
+	return out
 }

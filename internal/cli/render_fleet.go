@@ -17,6 +17,8 @@ import (
 	"github.com/pennant-fleet/pennant/internal/suggest"
 )
 
+const luaMethodsUsage = "as on the hub: ConfigMap in namespace projectsveltos that precedes each Lua source"
+
 // fleetFlags say what an offline evaluation reads, and how the hub is set up.
 type fleetFlags struct {
 	paths, sources, objects, charts []string
@@ -32,7 +34,7 @@ func (f *fleetFlags) bind(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.charts, "charts", nil, "folder of charts, packed or not, that stand in for those of their names; may be repeated")
 	flags.BoolVar(&f.options.Network, "network", false, "download charts and remote URLs")
 	flags.Var(&f.options.Compile.InternalHosts, "allow-internal-hosts", "as on the hub: non-public hosts that a Profile or tenant may download from")
-	flags.StringVar(&f.options.Compile.LuaMethods, "lua-methods", "", "as on the hub: ConfigMap in namespace projectsveltos that precedes each Lua source")
+	flags.StringVar(&f.options.Compile.LuaMethods, "lua-methods", "", luaMethodsUsage)
 	flags.BoolVar(&f.deployDependencies, "auto-deploy-dependencies", true, "as on the hub: deploy what dependsOn names")
 }
 
@@ -89,7 +91,7 @@ func (f *fleetFlags) surroundings(cmd *cobra.Command, g *globals) (*offline.Flee
 	return fleet, readFolders(fleet, f.sources, f.charts, localFolder)
 }
 
-// folderFunc opens a folder that a flag names. It returns nil for one that is to be left out.
+// folderFunc opens a folder that a flag names.
 type folderFunc func(path string) (fs.FS, error)
 
 func localFolder(path string) (fs.FS, error) {
@@ -110,7 +112,7 @@ func readFolders(fleet *offline.Fleet, sources, charts []string, open folderFunc
 			return err
 		}
 		folder, err := open(path)
-		if err == nil && folder != nil {
+		if err == nil {
 			fleet.Sources[ref], err = offline.ReadSource(folder)
 		}
 		if err != nil {
@@ -120,7 +122,7 @@ func readFolders(fleet *offline.Fleet, sources, charts []string, open folderFunc
 	for _, path := range charts {
 		var found []*source.Chart
 		folder, err := open(path)
-		if err == nil && folder != nil {
+		if err == nil {
 			found, err = offline.ReadCharts(folder)
 		}
 		if err != nil {
@@ -175,4 +177,12 @@ func requireCluster(e *offline.Evaluation, id assignment.Cluster) error {
 		}
 	}
 	return fmt.Errorf("there is no cluster %s%s", id, cmp.Or(suggest.Hint(string(id), known), "; add its SveltosCluster, or the output of 'pennant export', with -f"))
+}
+
+// checkSchema refuses what an API server would, since a misspelt field would otherwise pass for a removal.
+func checkSchema(set *fileset.Set) error {
+	if problems := set.Check().Errors(); len(problems) > 0 {
+		return problems
+	}
+	return nil
 }

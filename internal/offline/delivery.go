@@ -159,7 +159,7 @@ func (e *Engine) appendItems(items []Item, b *assignment.Bundle) []Item {
 			if unit.Missing != "" {
 				continue
 			}
-			for index, content := range e.decode(unit.Content) {
+			for index, content := range e.Contents(unit) {
 				items = append(items, Item{Content: content, Bundle: b, Feature: feature, Unit: unit, Index: index})
 			}
 		}

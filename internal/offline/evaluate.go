@@ -42,8 +42,8 @@ type Evaluation struct {
 	origins  map[assignment.Cluster]*compiled
 	executed map[assignment.Cluster][]*assignment.Bundle
 
-	fetched memo[ID, lookup]
-	renders memo[string, rendered]
+	fetched Memo[ID, lookup]
+	renders Memo[string, rendered]
 	// readSecret and readWithheld say whether any compilation did.
 	readSecret, readWithheld atomic.Bool
 }

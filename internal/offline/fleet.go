@@ -56,10 +56,10 @@ type Engine struct {
 	network *network
 	stop    context.CancelFunc
 
-	renders  memo[string, rendered]
-	contents memo[string, contents]
+	renders  Memo[string, rendered]
+	contents Memo[string, []*Content]
 	// scopes holds, for each kind, the namespace of an object that names none.
-	scopes memo[schema.GroupKind, string]
+	scopes Memo[schema.GroupKind, string]
 	// charts holds a Chart for each digest that a release may name.
 	charts sync.Map
 	// volatile holds the owners that had a render which depends on the clock or on chance.
@@ -118,10 +118,11 @@ func (id ID) anyName() ID { return ID{Group: id.Group, Kind: id.Kind} }
 // Management is the registration of the hub's own cluster.
 func Management() assignment.Cluster { return assignment.ClusterOf(names.Management()) }
 
-// memo computes each value once, however many ask for it at a time.
-type memo[K comparable, V any] struct{ values sync.Map }
+// Memo computes each value once, however many ask for it at a time.
+type Memo[K comparable, V any] struct{ values sync.Map }
 
-func (m *memo[K, V]) get(key K, compute func() V) V {
+// Get returns the value of a key, which compute gives the first time.
+func (m *Memo[K, V]) Get(key K, compute func() V) V {
 	known, ok := m.values.Load(key)
 	if !ok {
 		known, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))

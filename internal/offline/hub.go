@@ -26,9 +26,9 @@ type Hub struct {
 	reader  client.Reader
 	objects []*fileset.Object
 
-	gets         memo[ID, fetchedObjects]
-	lists        memo[eventframework.Selection, fetchedObjects]
-	observations memo[types.NamespacedName, *observation]
+	gets         Memo[ID, fetchedObjects]
+	lists        Memo[eventframework.Selection, fetchedObjects]
+	observations Memo[types.NamespacedName, *observation]
 
 	mu sync.Mutex
 	// read holds what was asked for beside objects.
@@ -94,7 +94,7 @@ func liveObject(o *unstructured.Unstructured) *fileset.Object {
 
 // get returns nil for an object that does not exist.
 func (h *Hub) get(ctx context.Context, version string, id ID) (*fileset.Object, error) {
-	found := h.gets.get(id, func() fetchedObjects {
+	found := h.gets.Get(id, func() fetchedObjects {
 		o := &unstructured.Unstructured{}
 		o.SetGroupVersionKind(id.groupKind().WithVersion(version))
 		if id.Name == "" {
@@ -110,7 +110,7 @@ func (h *Hub) get(ctx context.Context, version string, id ID) (*fileset.Object, 
 }
 
 func (h *Hub) list(ctx context.Context, selection eventframework.Selection) ([]*fileset.Object, error) {
-	found := h.lists.get(selection, func() fetchedObjects {
+	found := h.lists.Get(selection, func() fetchedObjects {
 		selector, err := labels.Parse(selection.LabelSelector)
 		if err != nil {
 			return fetchedObjects{err: err}
@@ -152,3 +152,11 @@ func (h *Hub) failure() error {
 	defer h.mu.Unlock()
 	return h.err
 }
+
+// known returns an object if it has been read.
+func (h *Hub) known(id ID) *fileset.Object {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.read[id]
+}
+

@@ -52,15 +52,13 @@ type Item struct {
 	Doubtful bool
 }
 
-// contents is a unit's items.
-type contents []*Content
-
-func (e *Engine) decode(stored assignment.Content) contents {
-	return e.contents.get(stored.Digest, func() contents {
-		data, _ := stored.Held()
+// Contents returns a unit's items. Equal units share them.
+func (e *Engine) Contents(unit *assignment.Unit) []*Content {
+	return e.contents.Get(unit.Content.Digest, func() []*Content {
+		data, _ := unit.Content.Held()
 		// The compiler has just encoded it.
 		items, _ := assignment.DecodeItems(data)
-		decoded := make(contents, len(items))
+		decoded := make([]*Content, len(items))
 		for i, item := range items {
 			decoded[i] = e.NewContent(item)
 		}
@@ -76,7 +74,7 @@ func (e *Engine) NewContent(item assignment.Item) *Content {
 	kind := schema.FromAPIVersionAndKind(item.APIVersion, item.Kind).GroupKind()
 	id := ID{kind.Group, kind.Kind, item.Namespace, item.Name}
 	// Namespace default and none are the same to a kind of either scope.
-	scope := e.scopes.get(kind, func() string {
+	scope := e.scopes.Get(kind, func() string {
 		sample := &unstructured.Unstructured{}
 		sample.SetGroupVersionKind(kind.WithVersion("v1"))
 		fileset.Normalize(sample, metav1.NamespaceDefault)

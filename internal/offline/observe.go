@@ -57,7 +57,7 @@ func (v *view) answerWatches(origin assignment.Cluster) (news bool) {
 			if v.answers[key] != nil {
 				continue
 			}
-			a := v.e.world.answers.get(answerKey{key, watch.Digest()}, func() *answer { return v.e.observe(v.ctx, key, watch, isLookup) })
+			a := v.e.world.answers.Get(answerKey{key, watch.Digest()}, func() *answer { return v.e.observe(v.ctx, key, watch, isLookup) })
 			v.answers[key], news = a, news || !errors.Is(a.err, errUnseen)
 			v.noteWatch(cluster, watch, a, isLookup)
 		}

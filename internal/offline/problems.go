@@ -153,3 +153,38 @@ func failsOnData(message string) bool {
 func (c *compiled) lacksStatus(message string) bool {
 	return c.statusless && (strings.Contains(message, ".Cluster.status") || strings.Contains(message, ".Facts"))
 }
+
+// Concerning returns the problems that can have a part in what one cluster gets, apart from its Conflicts.
+func (e *Evaluation) Concerning(id assignment.Cluster) []Problem {
+	owners := map[assignment.Ref]bool{}
+	problems := e.Problems(id)
+	for ref := range e.Result(id).Outcomes {
+		owners[ref] = true
+	}
+	senders := map[assignment.Cluster]bool{Management(): true}
+	for _, b := range e.executed[id] {
+		senders[b.Origin] = true
+		if b.DryRun {
+			problems = append(problems, Problem{Severity: Warning, Owner: b.Owner, Message: "its syncMode is DryRun, so nothing is applied"})
+		}
+	}
+	delete(senders, id)
+	for _, origin := range slices.Sorted(maps.Keys(senders)) {
+		for _, p := range e.Problems(origin) {
+			// What the management cluster lacks may be a profile, or a release, for this one.
+			if p.Bundle == nil || p.Bundle.Executor == id || p.Bundle.Target == id || origin == Management() {
+				if p.Severity == Error && (p.Bundle == nil || p.Bundle.Executor != id) {
+					p.Severity = Warning
+				}
+				p.Message = "on cluster " + string(origin) + ": " + p.Message
+				problems = append(problems, p)
+			}
+		}
+	}
+	for _, p := range e.FleetProblems() {
+		if p.Severity == Error || owners[p.Owner] {
+			problems = append(problems, p)
+		}
+	}
+	return problems
+}

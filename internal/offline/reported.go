@@ -24,7 +24,7 @@ type observation struct {
 
 // observation returns an empty one if there is none that can be read: the answers are then unknown.
 func (h *Hub) observation(ctx context.Context, cluster types.NamespacedName) *observation {
-	return h.observations.get(cluster, func() *observation {
+	return h.observations.Get(cluster, func() *observation {
 		var secret corev1.Secret
 		if h.reader.Get(ctx, types.NamespacedName{Namespace: cluster.Namespace, Name: names.Observation(cluster.Name)}, &secret) != nil {
 			return &observation{}

@@ -37,7 +37,7 @@ func (v *view) Cluster(id assignment.Cluster) *libv1.SveltosCluster { return v.e
 
 func (v *view) Clusters(namespace string, selector labels.Selector) (found []*libv1.SveltosCluster) {
 	w := v.e.world
-	return w.selections.get([2]string{namespace, selector.String()}, func() []*libv1.SveltosCluster {
+	return w.selections.Get([2]string{namespace, selector.String()}, func() []*libv1.SveltosCluster {
 		for _, id := range w.ids {
 			if c := w.clusters[id]; cmp.Or(namespace, c.Namespace) == c.Namespace && selector.Matches(labels.Set(c.Labels)) {
 				found = append(found, c)
@@ -94,7 +94,7 @@ func (v *view) find(version string, id ID) (*entry, error) {
 		v.reads[unscoped], found = true, e.world.objects[unscoped]
 	}
 	if hub := e.fleet.Hub; found == nil && hub != nil && !e.deleted[id] && !e.deleted[unscoped] {
-		live := e.fetched.get(id, func() lookup {
+		live := e.fetched.Get(id, func() lookup {
 			o, err := hub.get(v.ctx, version, id)
 			if o == nil {
 				return lookup{err: err}
@@ -142,10 +142,10 @@ type rendered struct {
 func (v *view) Run(job compile.Job) (*compile.Render, error) {
 	e := v.e
 	if e.variation != unvaried && !e.canShare(job.Owner) {
-		r := e.renders.get(job.Key, func() rendered { return e.varied(runJob(v.ctx, job, e.variation == VaryUnknown)) })
+		r := e.renders.Get(job.Key, func() rendered { return e.varied(runJob(v.ctx, job, e.variation == VaryUnknown)) })
 		return r.Render, r.err
 	}
-	r := e.engine.renders.get(job.Key, func() rendered { return runJob(v.ctx, job, false) })
+	r := e.engine.renders.Get(job.Key, func() rendered { return runJob(v.ctx, job, false) })
 	if r.volatile {
 		e.engine.volatile.Store(job.Owner, true)
 	}

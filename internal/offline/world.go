@@ -53,9 +53,9 @@ type world struct {
 	problems []Problem
 	// unclassified says which labels of a cluster are in doubt.
 	unclassified map[assignment.Cluster][]Problem
-	answers      memo[answerKey, *answer]
+	answers      Memo[answerKey, *answer]
 	// selections holds the clusters for each namespace and selector.
-	selections memo[[2]string, []*libv1.SveltosCluster]
+	selections Memo[[2]string, []*libv1.SveltosCluster]
 }
 
 func newWorld(objects map[ID]*entry) *world {
@@ -112,9 +112,12 @@ func (e *Evaluation) fillCatalog(w *world) {
 	for _, t := range decodeAll[libv1.EventTrigger](w, libKind(libv1.EventTriggerKind)) {
 		w.owners = append(w.owners, compile.NewOwner(t))
 	}
+	for _, r := range decodeAll[libv1.RoleRequest](w, libKind(libv1.RoleRequestKind)) {
+		w.owners = append(w.owners, compile.NewOwner(r))
+	}
 	if e.only != nil {
 		for _, owner := range w.owners {
-			owner.Held = !e.only[owner.Ref]
+			owner.Held = !e.only[owner.Ref] && owner.Ref.Kind != libv1.RoleRequestKind
 		}
 	}
 	w.owners = append(w.owners, e.deletedOwners(w)...)
