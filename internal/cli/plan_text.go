@@ -96,7 +96,7 @@ func changeLines(c plan.Change) []string {
 	}
 	lines := []string{mark + " " + printable(title)}
 	if c.Object != nil {
-		lines = appendMarked(lines, mark, valueText(c.Object))
+		lines = appendMarked(lines, mark, yamlOrError(c.Object))
 	}
 	for _, field := range c.Fields {
 		if field.Line > 0 {
@@ -115,7 +115,7 @@ func appendField(lines []string, mark string, field plan.Field, value *any) []st
 		return appendMarked(lines, mark+"  ", fmt.Sprint(*value))
 	}
 	// A key of its own has the encoder decide where the value starts, and how it is indented.
-	return appendMarked(lines, mark, printable(field.Path)+strings.TrimPrefix(valueText(map[string]any{"v": *value}), "v"))
+	return appendMarked(lines, mark, printable(field.Path)+strings.TrimPrefix(yamlOrError(map[string]any{"v": *value}), "v"))
 }
 
 func appendMarked(lines []string, mark, text string) []string {
@@ -125,7 +125,7 @@ func appendMarked(lines []string, mark, text string) []string {
 	return lines
 }
 
-func valueText(value any) string {
+func yamlOrError(value any) string {
 	text, err := toYAML(value)
 	if err != nil {
 		return "(" + err.Error() + ")"

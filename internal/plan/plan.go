@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/offline"
 	"github.com/pennant-fleet/pennant/internal/preview"
@@ -151,36 +149,6 @@ func (p *planner) assemble(work []clusterWork) *Plan {
 		}
 	}
 	return plan
-}
-
-// holds counts over the whole fleet, as the hub does, however the plan is narrowed.
-func (p *planner) holds() []Hold {
-	counts := map[assignment.Ref]*Hold{}
-	for _, origin := range p.clusters {
-		for _, b := range p.base.Result(origin).Bundles {
-			if b.Executor != b.Target || b.DryRun || !p.wantsOwner(b.Owner) || !p.registered(b.Origin) || !p.registered(b.Target) {
-				continue
-			}
-			if counts[b.Owner] == nil {
-				counts[b.Owner] = &Hold{Owner: b.Owner.String(), Unit: "clusters"}
-			}
-			count := counts[b.Owner]
-			if count.Of++; b.Match != "" {
-				count.Unit = "matches"
-			}
-			if next := p.head.Bundle(origin, b.Executor, b.Key); next != nil && next.Tombstone != nil && next.Tombstone.Mode == assignment.Delete {
-				count.Count++
-			}
-		}
-	}
-	holds := []Hold{}
-	for ref, count := range counts {
-		if count.Count > 0 && ref.Kind != libv1.RoleRequestKind && p.head.Catalog().Owner(ref).Rollout.Guard(p.Guard).Holds(count.Count, count.Of) {
-			holds = append(holds, *count)
-		}
-	}
-	slices.SortFunc(holds, func(a, b Hold) int { return cmp.Compare(a.Owner, b.Owner) })
-	return holds
 }
 
 func (p *planner) registered(id assignment.Cluster) bool {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
@@ -51,7 +50,7 @@ func (c *Controller) label(ctx context.Context, id assignment.Cluster) error {
 		return client.IgnoreNotFound(err)
 	}
 
-	outcomes, before := make(map[string]outcome, len(verdicts)), claimsOf(&cluster.ObjectMeta)
+	outcomes, before := make(map[string]outcome, len(verdicts)), classify.ClaimsOf(&cluster.ObjectMeta)
 	for _, r := range verdicts {
 		o := outcome{
 			rule: r.Rule, matching: r.State == classify.Matching, holding: p.Claims.HeldBy(r.Name),
@@ -128,5 +127,3 @@ func (c *Controller) record(m *member, outcomes map[string]outcome) {
 	}
 	m.outcomes = outcomes
 }
-
-func claimsOf(cluster *metav1.ObjectMeta) classify.Claims { return classify.ClaimsOf(cluster) }
