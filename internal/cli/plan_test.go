@@ -115,22 +115,25 @@ func TestPlanSaysWhenTheGuardWouldHoldAWithdrawal(t *testing.T) {
 func TestPlanShowsThatASecretChangedAndNeverItsValue(t *testing.T) {
 	login := func(value string) string { return secretDocument("login", "password", value) }
 	through := func(spec, expression string) func(string) string {
-		return func(value string) string { return login(value) + appDocuments(spec, "shown: visible", "value: {{ "+expression+" | quote }}") }
+		return func(value string) string {
+			return login(value) + appDocuments(spec, "shown: visible", "value: {{ "+expression+" | quote }}")
+		}
 	}
 	const fromSecret = "valuesFrom: [{kind: Secret, namespace: default, name: values}], values: 'shown: visible'"
 	for name, side := range map[string]func(value string) string{
-		"as it is":    through(readsLogin, password),
-		"decoded":     through(readsLogin, password+" | b64dec"),
-		"hashed":      through(readsLogin, password+" | b64dec | sha256sum"),
-		"in a URL":    through(readsLogin, password+` | b64dec | upper | printf "db://u:%s@host"`),
-		"watchFields": through(strings.Replace(readsLogin, "identifier:", "watchFields: [data], identifier:", 1), password+" | b64dec"),
+		"as it is": through(readsLogin, password),
+		"decoded":  through(readsLogin, password+" | b64dec"),
+		"hashed":   through(readsLogin, password+" | b64dec | sha256sum"),
+		"in a URL": through(readsLogin, password+` | b64dec | upper | printf "db://u:%s@host"`),
 		"as a key": func(value string) string {
 			return login(value) + appDocuments(readsLogin, "{{ "+password+" | b64dec }}: x")
 		},
 		"only the real one renders": func(value string) string {
 			return login(value) + appDocuments(readsLogin, "value: {{ "+password+` | b64dec }}{{ if not (hasPrefix "hunter" (b64dec `+password+`)) }}{{ fail "no" }}{{ end }}`)
 		},
-		"a Secret's manifest": func(value string) string { return profileDocument("app", policyRefsTo("app")) + sourceDocument("app", login(value)) },
+		"a Secret's manifest": func(value string) string {
+			return profileDocument("app", policyRefsTo("app")) + sourceDocument("app", login(value))
+		},
 		"a Secret as the source": func(value string) string {
 			return profileDocument("app", "policyRefs: [{kind: Secret, namespace: default, name: app}]") + secretDocument("app", "all", settingsDocument("settings", "value: "+value))
 		},

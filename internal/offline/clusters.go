@@ -91,8 +91,8 @@ func (e *Evaluation) selectSets(w *world) {
 func (e *Evaluation) selectSet(w *world, object metav1.Object, status *libv1.SetStatus) {
 	set := compile.NewSet(object)
 	members := set.Members
-	if e.baseline != nil && e.baseline.world.sets[set.Ref] != nil {
-		members = e.baseline.world.sets[set.Ref].Members
+	if former := e.sets[set.Ref]; former != nil {
+		members = former.Members
 	}
 	if set.Invalid != nil {
 		w.report(Error, set.Ref, set.Invalid.Error())

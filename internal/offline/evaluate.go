@@ -30,7 +30,9 @@ type Evaluation struct {
 	// variation and only are those of a shadow. only, if set, holds the owners to compile.
 	variation Variation
 	only      map[assignment.Ref]bool
-	now       time.Time
+	// sets hold the selections to start from: those of the baseline, or of a shadow's original.
+	sets map[assignment.Ref]*compile.Set
+	now  time.Time
 
 	given   map[ID]*entry
 	deleted map[ID]bool
@@ -74,7 +76,7 @@ func (e *Engine) Evaluate(ctx context.Context, fleet *Fleet, clusters ...assignm
 // a hub, an unchanged render is reused, a failed one keeps its last content,
 // and what is no longer wanted is withdrawn. e must cover every cluster.
 func (e *Evaluation) Next(ctx context.Context, fleet *Fleet) (*Evaluation, error) {
-	next := &Evaluation{engine: e.engine, fleet: fleet, baseline: e}
+	next := &Evaluation{engine: e.engine, fleet: fleet, baseline: e, sets: e.world.sets}
 	return next, next.run(ctx, nil)
 }
 

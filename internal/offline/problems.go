@@ -172,7 +172,7 @@ func (e *Evaluation) Concerning(id assignment.Cluster) []Problem {
 	for _, origin := range slices.Sorted(maps.Keys(senders)) {
 		for _, p := range e.Problems(origin) {
 			// What the management cluster lacks may be a profile, or a release, for this one.
-			if p.Bundle == nil || p.Bundle.Executor == id || p.Bundle.Target == id || origin == Management() {
+			if p.Owner.Kind != classifierKind && (p.Bundle == nil || p.Bundle.Executor == id || p.Bundle.Target == id || origin == Management()) {
 				if p.Severity == Error && (p.Bundle == nil || p.Bundle.Executor != id) {
 					p.Severity = Warning
 				}

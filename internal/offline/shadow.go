@@ -44,7 +44,7 @@ func (e *Evaluation) Shadow(ctx context.Context, variation Variation, bundles []
 	if len(bundles) == 0 || !e.varies(variation) {
 		return nil, nil
 	}
-	shadow := &Evaluation{engine: e.engine, fleet: e.fleet, variation: variation, deleted: e.deleted, only: map[assignment.Ref]bool{}}
+	shadow := &Evaluation{engine: e.engine, fleet: e.fleet, variation: variation, sets: e.world.sets, deleted: e.deleted, only: map[assignment.Ref]bool{}}
 	var origins []assignment.Cluster
 	for _, b := range bundles {
 		shadow.only[b.Owner], origins = true, append(origins, b.Origin)
