@@ -74,7 +74,7 @@ type Reference struct {
 	Key, TargetPath string
 
 	Found bool
-	// Unseen is true if it is in a cluster that has not been asked for it.
+	// Unseen is true if it is in a cluster that has not told of it.
 	Unseen      bool
 	Annotations map[string]string
 	Keys        []string
@@ -212,7 +212,7 @@ func (r *resolver) traceValues(t *Traced, hr *helmv2.HelmRelease) {
 		data, err := r.data(ref)
 		reference := Reference{
 			Ref: ref, Written: from.Name, Cluster: r.addressed, Delivered: r.inBundle("", ref) != nil,
-			Key: from.GetValuesKey(), TargetPath: from.TargetPath, Unseen: errors.Is(err, ErrPending),
+			Key: from.GetValuesKey(), TargetPath: from.TargetPath, Unseen: r.unseen(err),
 		}
 		reference.describe(data)
 		t.References = append(t.References, reference)
@@ -222,7 +222,7 @@ func (r *resolver) traceValues(t *Traced, hr *helmv2.HelmRelease) {
 	read := r.valuesIn(hr.Namespace)
 	t.Values, t.Err = release.ComposeValues(hr, func(kind, name string) (map[string][]byte, bool, error) {
 		data, found, err := read(kind, name)
-		if errors.Is(err, ErrPending) {
+		if r.unseen(err) {
 			return nil, false, nil
 		}
 		return data, found, err
@@ -232,6 +232,9 @@ func (r *resolver) traceValues(t *Traced, hr *helmv2.HelmRelease) {
 		}
 	})
 }
+
+// unseen reports whether a failed read only means that a managed cluster has not told of the object.
+func (r *resolver) unseen(err error) bool { return err != nil && r.addressed != management() }
 
 // Owners returns all triggers and profiles.
 func (c *Catalog) Owners() []*Owner { return slices.Concat(c.profiles, c.triggers) }

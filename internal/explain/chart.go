@@ -74,6 +74,12 @@ func (c *chart) addSubcharts(parent *chartv2.Chart, path []string) {
 	under := func(dottedPath string) []string {
 		return slices.Concat(path, strings.FieldsFunc(strings.TrimSpace(dottedPath), func(r rune) bool { return r == '.' }))
 	}
+	for _, declared := range parent.Metadata.Dependencies {
+		// Flux downloads a dependency that the archive lacks, and nothing is known of its keys.
+		if declared != nil && !slices.ContainsFunc(parent.Dependencies(), func(sub *chartv2.Chart) bool { return sub.Name() == declared.Name }) {
+			c.vocabulary.at(under(cmp.Or(declared.Alias, declared.Name))).open = true
+		}
+	}
 	for _, sub := range parent.Dependencies() {
 		if sub.Metadata.Type == "library" {
 			// Its templates run with the values of the chart that includes them.

@@ -43,7 +43,7 @@ const (
 type review struct {
 	*compile.Traced
 	layers   []*layer
-	mask *mask
+	mask     *mask
 	warnings []Warning
 }
 
@@ -218,7 +218,7 @@ func (r *review) checkSubchart(sub subchart, s setting, effective tree) {
 		return
 	}
 	if off := sub.disabledBy(effective); off != nil && !slices.Equal(off, s.path) {
-		r.warn(NotInEffect, "%s sets values of subchart %s, which is off because %s is false", s.name, r.mask.path(sub.path), r.mask.path(off))
+		r.warn(NotInEffect, "%s: the values under %s are for a subchart that is off, because %s is false", s.name, r.mask.path(sub.path), r.mask.path(off))
 	}
 	if within := s.path[len(sub.path):]; within[0] == globalKey {
 		if value, depth := lookup(effective, within); depth == len(within) && !same(value, s.value) {

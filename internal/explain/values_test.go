@@ -17,7 +17,7 @@ func webChart() map[string]string {
   nodeSelector: {zone: a}, config: {worker1: x}}`,
 		"values.schema.json": `{"properties": {"onlyInSchema": {"type": "string"}}}`,
 		"templates/all.yaml": `{{ .Values.replicas }} {{ with .Values.image }}{{ .repository }}:{{ .tag }}@{{ .digest }}{{ end }}
-{{ if .Values.ingress.enabled }}{{ .Values.ingress.host }}{{ end }} {{ .Values.nameOverride }} {{ tpl .Values.banner . }}
+{{ if and .Values.ingress .Values.ingress.enabled (hasKey .Values "optional") }}{{ index .Values "by-index" }}{{ .Values.ingress.host }}{{ end }} {{ .Values.nameOverride }} {{ tpl .Values.banner . }}
 {{ toYaml .Values.podLabels }} {{ toYaml .Values.nodeSelector }} {{ range $k, $v := .Values.config }}{{ $k }}{{ end }}`,
 		"charts/db/Chart.yaml":         "{apiVersion: v2, name: db, version: 1.0.0}",
 		"charts/db/values.yaml":        "{size: 1Gi}",
@@ -98,7 +98,7 @@ func TestNoOverrideIsSilentlyIgnored(t *testing.T) {
 		// want holds each warning's reason, and a part of its message.
 		want []string
 	}{
-		"nothing for sound values": {entry(`{replicas: 2, image: {tag: "2", digest: x}, nameOverride: x, onlyInSchema: x, banner: "{{ .Values.motto }}", motto: x,
+		"nothing for sound values": {entry(`{replicas: 2, image: {tag: "2", digest: x}, nameOverride: x, optional: x, by-index: {any: x}, onlyInSchema: x, banner: "{{ .Values.motto }}", motto: x,
   podLabels: {any: x}, nodeSelector: {zones: b}, config: {worker2: z}, global: {any: x}, store: {enabled: true, size: 2Gi, global: {other: x}}}`), nil},
 		"nothing for another cluster's layer, or another kind of ConfigMap": {
 			asEntry("", perCluster, "") + cluster("lab", "env: prod") + configMap("app-edge", "{}") + configMap("app-lab", "replicas: 2") +
@@ -121,7 +121,7 @@ func TestNoOverrideIsSilentlyIgnored(t *testing.T) {
 			[]string{"UnreadKey: has no key values.yaml, only values.yml"}},
 		"a second key": {rekeyed(configMap("base", "{}"), "data: {prod.yaml: 'replicas: 2', values.yaml:") + asHelmRelease("flux", "{}", fromBase),
 			[]string{"UnreadKey: key prod.yaml is not read"}},
-		"binaryData": {rekeyed(configMap("base", "e30="), "binaryData: {values.yaml:") + asEntry("", fromBase, ""), []string{"UnreadKey: under binaryData"}},
+		"binaryData":              {rekeyed(configMap("base", "e30="), "binaryData: {values.yaml:") + asEntry("", fromBase, ""), []string{"UnreadKey: under binaryData"}},
 		"a key that stands twice": {entry("image: {tag: x}\nimage: {repository: z}"), []string{"DuplicateKey: image stands on lines 1 and 2"}},
 		"inline values over a HelmRelease's layer": {asHelmRelease("flux", "{replicas: 2}", fromBase) + configMap("base", "replicas: 3"),
 			[]string{"Overridden: replicas loses to the inline values"}},
@@ -134,10 +134,11 @@ func TestNoOverrideIsSilentlyIgnored(t *testing.T) {
 		"a misspelt key under with":    {entry("image: {Tag: x}"), []string{"UnknownKey: did you mean image.tag?"}},
 		"a misspelt key of a subchart": {entry("store: {sise: x}"), []string{"UnknownKey: did you mean store.size?"}},
 		"a subchart without its alias": {entry("db: {size: x}"), []string{"UnknownKey: does not know db"}},
+		"a key unlike any":             {entry("ingress: {certificate: x}"), []string{"UnknownKey: does not know ingress.certificate"}},
 		"a dotted key":                 {entry("image.tag: x"), []string{"UnknownKey: did you mean image.tag as nested keys?"}},
 		"a key nested too deep":        {entry("values: {replicas: 2}"), []string{"UnknownKey: does not know values; did you mean replicas?"}},
 		"a key not nested enough":      {entry("host: x"), []string{"UnknownKey: did you mean ingress.host?"}},
-		"a subchart that is off":       {entry("store: {enabled: false, size: x}"), []string{"NotInEffect: subchart store, which is off because store.enabled is false"}},
+		"a subchart that is off":       {entry("store: {enabled: false, size: x}"), []string{"NotInEffect: under store are for a subchart that is off, because store.enabled is false"}},
 		"a subchart's global":          {entry("{global: {a: x}, store: {global: {a: z}}}"), []string{"Overridden: store.global.a loses to global.a"}},
 		"a profile that deploys once":  {asEntry("", "", "syncMode: OneTime, "), []string{"NotInEffect: OneTime"}},
 		"a rival of a lower tier": {asEntry("", "", "") + strings.Replace(asEntry("", "", "tier: 5, "), "{name: app}", "{name: rival}", 1),
@@ -157,11 +158,11 @@ func TestNoOverrideIsSilentlyIgnored(t *testing.T) {
 
 func TestWhatCannotBeExplainedIsSaid(t *testing.T) {
 	for name, tc := range map[string]struct{ manifests, want string }{
-		"no chart":           {asEntry("a: b", "", ""), `"reason":"NoChart"`},
-		"a required layer":   {asEntry("", fromBase, ""), `"errors":["ClusterProfile app: spec.helmCharts[0] (app): ConfigMap fleet/base does not exist"]`},
-		"one that Flux lacks": {asHelmRelease("flux", "{}", fromBase), `"errors":["ClusterProfile app: spec.valuesFrom[0]: ConfigMap fleet/base does not exist"]`},
+		"no chart":               {asEntry("a: b", "", ""), `"reason":"NoChart"`},
+		"a required layer":       {asEntry("", fromBase, ""), `"errors":["ClusterProfile app: spec.helmCharts[0] (app): ConfigMap fleet/base does not exist"]`},
+		"one that Flux lacks":    {asHelmRelease("flux", "{}", fromBase), `"errors":["ClusterProfile app: spec.valuesFrom[0]: ConfigMap fleet/base does not exist"]`},
 		"a layer in the cluster": {strings.Replace(asHelmRelease("flux", "{a: b}", fromBase), ", deploymentType: Local", "", 1), `"reason":"UnseenLayer"`},
-		"a broken source":    {asHelmRelease("flux", "{{ nonsense }}", ""), `"errors":["ClusterProfile app: ConfigMap fleet/manifests`},
+		"a broken source":        {asHelmRelease("flux", "{{ nonsense }}", ""), `"errors":["ClusterProfile app: ConfigMap fleet/manifests`},
 	} {
 		if got := quoted(valuesOf(t, fleetOf(t, tc.manifests, nil))); !strings.Contains(got, tc.want) {
 			t.Errorf("%s: want %s in %s", name, tc.want, got)

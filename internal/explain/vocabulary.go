@@ -13,9 +13,12 @@ import (
 )
 
 var (
-	valuesReference = regexp.MustCompile(`\.Values((?:\.\w+)*)`)
-	action          = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	fieldOrString   = regexp.MustCompile(`\.(\w+)|"([^"]+)"`)
+	// valuesReference takes in a function before the path, and the quoted keys after it.
+	valuesReference = regexp.MustCompile(`(\b(?:index|get|hasKey)\s+[$.\w]*?)?\.Values((?:\.\w+)*)((?:\s+"[^"]*")*)`)
+	// mereTest is an action that, its references apart, only asks whether they are set.
+	mereTest      = regexp.MustCompile(`^\{\{-?\s*(?:else\s+)?if\b(?:[\s()$|]|\b(?:and|or|not|eq|ne|empty|true|false)\b|"[^"]*")*-?\}\}$`)
+	action        = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
+	fieldOrString = regexp.MustCompile(`\.(\w+)|"([^"]+)"`)
 )
 
 // vocabulary is the keys that a chart may read. Defaults alone do not tell, since charts
@@ -30,8 +33,9 @@ type vocabulary struct {
 // word is a known key.
 type word struct {
 	children map[string]*word
-	// whole is true if a template takes the value as it is, so that any key in it may count.
-	whole bool
+	// read is true if a template names the value or a part of it, and whole if it
+	// takes the value as it is, so that any key in it may count.
+	read, whole bool
 	// open is true if any key beneath it is in order.
 	open bool
 }
@@ -91,11 +95,24 @@ func (v *vocabulary) learnChart(path []string, c *chartv2.Chart) {
 
 func (v *vocabulary) learnTemplate(path []string, text string) {
 	for _, code := range action.FindAllString(text, -1) {
-		for _, match := range valuesReference.FindAllStringSubmatch(code, -1) {
-			v.at(slices.Concat(path, strings.Split(match[1], ".")[1:])).whole = true
-		}
 		// What stands in a full path is known at that path alone.
-		for _, match := range fieldOrString.FindAllStringSubmatch(valuesReference.ReplaceAllString(code, ""), -1) {
+		rest := valuesReference.ReplaceAllString(code, "")
+		for _, match := range valuesReference.FindAllStringSubmatch(code, -1) {
+			keys := slices.Concat(path, strings.Split(match[2], ".")[1:])
+			if match[1] == "" {
+				rest += match[3]
+			} else {
+				for _, quoted := range fieldOrString.FindAllStringSubmatch(match[3], -1) {
+					keys = append(keys, quoted[2])
+				}
+			}
+			for n := range keys {
+				v.at(keys[:n+1]).read = true
+			}
+			w := v.at(keys)
+			w.whole = w.whole || !mereTest.MatchString(valuesReference.ReplaceAllString(code, ""))
+		}
+		for _, match := range fieldOrString.FindAllStringSubmatch(rest, -1) {
 			for name := range strings.SplitSeq(match[1]+match[2], ".") {
 				v.mentioned[name] = true
 			}
@@ -151,16 +168,7 @@ func (v *vocabulary) unknown(path []string) (depth int, meant string) {
 
 // readByName tells a map whose fields a template picks from one that it copies, where a like key is no mistake.
 func (v *vocabulary) readByName(parent *word, key string) bool {
-	return key != "" && (v.mentioned[key] || parent.children[key].whole || parent.children[key].readBelow())
-}
-
-func (w *word) readBelow() bool {
-	for _, child := range w.children {
-		if child.whole || child.readBelow() {
-			return true
-		}
-	}
-	return false
+	return key != "" && (v.mentioned[key] || parent.children[key].read)
 }
 
 func (v *vocabulary) knows(path []string) bool { return v.root.has(path) }

@@ -98,7 +98,7 @@ func TestAuditFindsWhatWasDoneByHandAndChangesNothing(t *testing.T) {
 			c.Patch("ConfigMap/"+name, "data: {value: edited}")
 		}
 		c.Patch("Secret/login", "stringData: {password: "+edited+"}")
-		c.Patch("Deployment/web", "spec: {template: {spec: {containers: [{name: web, image: 'web:2'}]}}}")
+		c.Patch("Deployment/web", "spec: {template: {spec: {containers: [{name: main, image: 'web:2'}]}}}")
 		c.Delete("ConfigMap/gone")
 		before := c.Snapshot("ConfigMap/same", "ConfigMap/edited", "ConfigMap/upgraded", "Secret/login", "Release/upgraded", "Release/rolled", "Release/stray")
 
