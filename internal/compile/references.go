@@ -111,10 +111,14 @@ func (r *renderer) eachKey(layers []*Data, use func(key, text string) error) err
 	for _, layer := range layers {
 		on := switchesOf(layer.annotations)
 		for _, file := range layer.files {
+			earlier := r.memo.Warning
 			r.doubt(layer.ref, file.Path, string(file.Data), on)
 			text, err := r.stages(string(file.Data), on)
 			if err == nil {
 				err = use(file.Path, text)
+			}
+			if err != nil && r.memo.Warning != earlier {
+				err = fmt.Errorf("%w (%s)", err, r.memo.Warning)
 			}
 			if err != nil {
 				return fmt.Errorf("%s, key %s: %w", layer.ref, file.Path, err)

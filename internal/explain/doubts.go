@@ -95,7 +95,7 @@ func (r *review) checkOtherKeys(ref compile.Reference, keys []string) {
 
 // hubAction is a template action that is meant for the hub. A chart's own are none of its business.
 var hubAction = regexp.MustCompile(
-	`\{\{[^}]*?(?:[^\w.]|\{)?(?:\B\.(?:Cluster|Facts|MgmtResources|Resources?|MatchingResources?|CloudEvents?|InfrastructureProvider|KubeadmControlPlane)|\bget(?:Resource|Field))\b`)
+	`\{\{[^}]*?(?:\B\.(?:Cluster|Facts|MgmtResources|Resources?|MatchingResources?|CloudEvents?|InfrastructureProvider|KubeadmControlPlane)|\bget(?:Resource|Field))\b`)
 
 func (r *review) checkTexts() {
 	for _, l := range r.layers {

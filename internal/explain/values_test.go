@@ -158,11 +158,12 @@ func TestNoOverrideIsSilentlyIgnored(t *testing.T) {
 
 func TestWhatCannotBeExplainedIsSaid(t *testing.T) {
 	for name, tc := range map[string]struct{ manifests, want string }{
-		"no chart":               {asEntry("a: b", "", ""), `"reason":"NoChart"`},
-		"a required layer":       {asEntry("", fromBase, ""), `"errors":["ClusterProfile app: spec.helmCharts[0] (app): ConfigMap fleet/base does not exist"]`},
-		"one that Flux lacks":    {asHelmRelease("flux", "{}", fromBase), `"errors":["ClusterProfile app: spec.valuesFrom[0]: ConfigMap fleet/base does not exist"]`},
-		"a layer in the cluster": {strings.Replace(asHelmRelease("flux", "{a: b}", fromBase), ", deploymentType: Local", "", 1), `"reason":"UnseenLayer"`},
-		"a broken source":        {asHelmRelease("flux", "{{ nonsense }}", ""), `"errors":["ClusterProfile app: ConfigMap fleet/manifests`},
+		"no chart":                          {asEntry("a: b", "", ""), `"reason":"NoChart"`},
+		"a required layer":                  {asEntry("", fromBase, ""), `"errors":["ClusterProfile app: spec.helmCharts[0] (app): ConfigMap fleet/base does not exist"]`},
+		"one that Flux lacks":               {asHelmRelease("flux", "{}", fromBase), `"errors":["ClusterProfile app: spec.valuesFrom[0]: ConfigMap fleet/base does not exist"]`},
+		"a layer in the cluster":            {strings.Replace(asHelmRelease("flux", "{a: b}", fromBase), ", deploymentType: Local", "", 1), `"reason":"UnseenLayer"`},
+		"a template without its annotation": {asEntry("", fromBase, "") + configMap("base", "site: {{ .Cluster.metadata.name }}"), "is not rendered without the annotation"},
+		"a broken source":                   {asHelmRelease("flux", "{{ nonsense }}", ""), `"errors":["ClusterProfile app: ConfigMap fleet/manifests`},
 	} {
 		if got := quoted(valuesOf(t, fleetOf(t, tc.manifests, nil))); !strings.Contains(got, tc.want) {
 			t.Errorf("%s: want %s in %s", name, tc.want, got)

@@ -191,7 +191,7 @@ func (v *vocabulary) elsewhere(path []string, n int) string {
 		*word
 		path []string
 	}
-	for queue := []place{{word: v.root}}; len(queue) > 0; queue = queue[1:] {
+	for queue := []place{{v.at(path[:n]), path[:n]}}; len(queue) > 0; queue = queue[1:] {
 		if at := queue[0]; at.has(path[n:]) {
 			return dotted(slices.Concat(at.path, path[n:]))
 		}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/clientcmd"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
@@ -32,6 +33,25 @@ func helmByHand(t *testing.T, w *harness.World, c *harness.Cluster, line string)
 	if output, err := command.CombinedOutput(); err != nil {
 		w.Must(fmt.Errorf("helm %s: %w: %s", line, err, output))
 	}
+}
+
+// readerOf returns the kubeconfig of a user who may only list those resources in the World's namespace.
+func readerOf(t *testing.T, w *harness.World, resources string) string {
+	t.Helper()
+	w.Hub.Apply(`
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: $NS, name: ci},
+ rules: [{apiGroups: ['*'], resources: [` + resources + `], verbs: [list]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {namespace: $NS, name: ci},
+ roleRef: {kind: Role, name: ci}, subjects: [{kind: User, name: $NS-ci}]}`)
+	config, err := clientcmd.LoadFromFile(w.Hub.Server.Kubeconfig)
+	w.Must(err)
+	for _, user := range config.AuthInfos {
+		user.Impersonate = w.Name + "-ci"
+	}
+	reader := filepath.Join(t.TempDir(), "kubeconfig")
+	w.Must(clientcmd.WriteToFile(*config, reader))
+	return reader
 }
 
 // audited is the audit of one cluster.
@@ -125,19 +145,7 @@ func TestAuditNeverCallsCleanWhatItCouldNotExamine(t *testing.T) {
 	c := w.Cluster("edge", harness.Pull)
 	profile := w.ClusterProfile("app", asManifest(w, "app", "settings", "x"))
 	w.WaitReady(profile)
-	w.Hub.Apply(`
-{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: $NS, name: ci},
- rules: [{apiGroups: ['*'], resources: [sveltosclusters, agentreports], verbs: [list]}]}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {namespace: $NS, name: ci},
- roleRef: {kind: Role, name: ci}, subjects: [{kind: User, name: $NS-ci}]}`)
-	config, err := clientcmd.LoadFromFile(w.Hub.Server.Kubeconfig)
-	w.Must(err)
-	for _, user := range config.AuthInfos {
-		user.Impersonate = w.Name + "-ci"
-	}
-	reader := filepath.Join(t.TempDir(), "kubeconfig")
-	w.Must(clientcmd.WriteToFile(*config, reader))
+	reader := readerOf(t, w, "sveltosclusters, agentreports")
 	expect := func(status int, text string, flags ...string) {
 		t.Helper()
 		if got := auditOf(t, w, c, append(flags, "--ignore-release", "*/*")...); got.status != status || !strings.Contains(got.output, text) {
@@ -166,6 +174,13 @@ func TestAuditNeverCallsCleanWhatItCouldNotExamine(t *testing.T) {
 	c.StopAgent()
 	expect(3, "no answer within", "--timeout", "200ms")
 	c.StartAgent()
+
+	w.Hub.Apply("{apiVersion: lib.projectsveltos.io/v1beta1, kind: SveltosCluster, metadata: {namespace: $NS, name: silent}, spec: {pullMode: true}}")
+	defer w.Hub.Delete("SveltosCluster/silent")
+	silent := &harness.Cluster{Key: types.NamespacedName{Namespace: w.Name, Name: "silent"}}
+	if got := auditOf(t, w, silent); got.status != 3 || !strings.Contains(got.output, "out of touch") {
+		t.Errorf("exit status %d for a cluster that never made contact: %s", got.status, got.output)
+	}
 }
 
 func TestAuditFindsOrphans(t *testing.T) {

@@ -81,3 +81,37 @@ func TestExplainedValuesOfALiveHubAreTheReleases(t *testing.T) {
 		`value "own" ConfigMap $NS/values-edge`, `overrides "inline" inline values overrides "default" chart's values.yaml`,
 		"does not know valeu; did you mean value?", "ConfigMap $NS/values-elsewhere is named like the layer values-edge")
 }
+
+func TestExplainServesAReaderWithoutSecretsAndShowsAHeldWithdrawal(t *testing.T) {
+	w := harness.New(t)
+	w.Cluster("edge", harness.Push)
+	profile := w.Profile("app", asManifest(w, "app", "settings", "one"))
+	w.Hub.Annotate(profile, names.GuardCountAnnotation, "1")
+	w.WaitReady(profile)
+	line := "$NS/edge app --kubeconfig " + readerOf(t, w, "sveltosclusters, agentreports, profiles")
+	waitExplained(t, w, line, "Profile $NS/app: Ready", "ClusterProfiles are left out", "you may not read the cluster's Assignment")
+
+	w.Hub.Patch(profile, "spec: {clusterSelector: {matchLabels: {name: other}}}")
+	waitExplained(t, w, line, "Withdrawal Waiting a withdrawal waits for 'pennant approve Profile/app -n $NS': 1 of 1 clusters")
+	w.Hub.Annotate(profile, names.GuardCountAnnotation, "10")
+}
+
+func TestExplainNamesTheStageThatAPromotionWaitsIn(t *testing.T) {
+	w := harness.New(t)
+	w.Cluster("first", harness.Push)
+	w.Cluster("second", harness.Pull)
+	w.Source("app", harness.ConfigMap("settings", "one"))
+	w.Hub.Apply(`
+apiVersion: config.projectsveltos.io/v1beta1
+kind: ClusterPromotion
+metadata: {name: $NS-app}
+spec:
+  profileSpec: {policyRefs: [{kind: ConfigMap, namespace: $NS, name: app}]}
+  stages:
+  - {name: canary, clusterSelector: {matchLabels: {world: $NS, name: first}}, trigger: {manual: {}}}
+  - {name: rest, clusterSelector: {matchLabels: {world: $NS}}}`)
+	defer w.Hub.Delete("ClusterPromotion/$NS-app")
+	waitExplained(t, w, "$NS/second ClusterPromotion/$NS-app",
+		"Promotion Waiting revision 1 of ClusterPromotion $NS-app has not reached stage rest; stage canary is AwaitingApproval")
+	waitExplained(t, w, "$NS/first $NS-app", "canary: Ready", "rest: NotSelected", "a cluster belongs to the first stage that selects it")
+}
