@@ -235,17 +235,3 @@ func (r *resolver) traceValues(t *Traced, hr *helmv2.HelmRelease) {
 
 // unseen reports whether a failed read only means that a managed cluster has not told of the object.
 func (r *resolver) unseen(err error) bool { return err != nil && r.addressed != management() }
-
-// Owners returns all triggers and profiles.
-func (c *Catalog) Owners() []*Owner { return slices.Concat(c.profiles, c.triggers) }
-
-// Sets returns the sets that the owner names and that exist.
-func (o *Owner) Sets() []*Set { return o.sets }
-
-// Prerequisites lists the profiles that the owner depends on, whether or not they exist.
-func (o *Owner) Prerequisites() []assignment.Ref { return o.prerequisites() }
-
-// Selects reports whether the set's selection, as the compiler follows it, has a cluster.
-func (s *Set) Selects(c *libv1.SveltosCluster) bool {
-	return s.selects(&cluster{SveltosCluster: c, id: assignment.Cluster(c.Namespace + "/" + c.Name)})
-}

@@ -31,13 +31,15 @@ func (s *subject) findWanted() {
 		s.wanted[owner.Ref], brought[owner.Ref] = true, deploys
 		if deploys && !owner.DryRun() && !s.query.ManualPrerequisites {
 			for _, ref := range owner.Prerequisites() {
-				add(s.catalog.Owner(ref), true)
+				if prerequisite := s.catalog.Owner(ref); owner.Brings(prerequisite) {
+					add(prerequisite, true)
+				}
 			}
 		}
 	}
 	for _, owner := range s.catalog.Owners() {
 		trigger := owner.Ref.Kind == libv1.EventTriggerKind
-		if deploys := trigger && s.hasBundle(owner); deploys || owner.Selects(s.cluster) || s.isDestination(owner) {
+		if deploys := trigger && s.hasBundle(owner); deploys || (owner.Selects(s.cluster) && s.otherStage(owner) == "") || s.isDestination(owner) {
 			// A trigger brings its prerequisites only with an event.
 			add(owner, deploys || !trigger)
 		}
@@ -89,11 +91,19 @@ func (s *subject) vetoes(owner *compile.Owner) (criteria []Criterion) {
 	if s.cluster.Annotations[names.WithdrawAnnotation] == "true" {
 		criteria = append(criteria, Criterion{Field: "cluster", Message: "its annotation " + names.WithdrawAnnotation + " withdraws everything"})
 	}
-	layout := promotion.LayoutOf(owner)
-	if home := layout.Home(s.cluster.Labels); home != "" && home != cmp.Or(layout.Checks, owner.Ref.Name) {
+	if home := s.otherStage(owner); home != "" && owner.Selects(s.cluster) {
 		criteria = append(criteria, Criterion{Field: "promotion", Message: "a cluster belongs to the first stage that selects it, whose profile is " + home})
 	}
 	return criteria
+}
+
+// otherStage returns the profile of the stage that has the cluster, if owner is of another in the same promotion.
+func (s *subject) otherStage(owner *compile.Owner) string {
+	layout := promotion.LayoutOf(owner)
+	if home := layout.Home(s.cluster.Labels); home != cmp.Or(layout.Checks, owner.Ref.Name) {
+		return home
+	}
+	return ""
 }
 
 func (s *subject) profileCriteria(owner *compile.Owner, spec *configv1.ProfileSpec) []Criterion {
@@ -103,7 +113,7 @@ func (s *subject) profileCriteria(owner *compile.Owner, spec *configv1.ProfileSp
 		for _, id := range owner.Named {
 			named = append(named, string(id))
 		}
-		c := Criterion{Field: "clusterRefs", Holds: slices.Contains(owner.Named, s.id), Message: "it names the cluster"}
+		c := Criterion{Field: "clusterRefs", Holds: owner.Names(s.cluster), Message: "it names the cluster"}
 		if !c.Holds {
 			c.Message = "it does not name the cluster"
 			if near := suggest.Nearest(string(s.id), named); near != "" {
@@ -121,6 +131,8 @@ func (s *subject) profileCriteria(owner *compile.Owner, spec *configv1.ProfileSp
 		switch {
 		case s.query.ManualPrerequisites:
 			c.Message += ", but --auto-deploy-dependencies is off"
+		case !dependent.Brings(owner):
+			c.Message += ", but a tenant brings only its own prerequisites"
 		case dependent.DryRun():
 			c.Message += ", but a dry run brings no prerequisites"
 		case dependent.Ref.Kind == libv1.EventTriggerKind && !s.hasBundle(dependent):

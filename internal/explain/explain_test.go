@@ -43,8 +43,10 @@ func TestFilesSayWhyAClusterGetsAProfileAndWhatItWaitsFor(t *testing.T) {
 		"a full set": {profile("app", "setRefs: [pool]") + set + cluster("a", "env: prod"), "NotSelected", []string{"setRefs false ClusterSet pool matches the cluster, but is full"}},
 		"another namespace": {strings.Replace(profile("app, namespace: other", inProd), "ClusterProfile", "Profile", 1), "NotSelected",
 			[]string{"namespace false a Profile reaches only", "clusterSelector true"}},
-		"a prerequisite": {profile("app", "") + profile("top", inProd+"dependsOn: [app]"), "Rendered", []string{"dependsOn true ClusterProfile top depends on it"}},
-		"a pause": {profile("app, annotations: {profile.projectsveltos.io/paused: 'true'}", inProd), "Waiting", []string{"clusterSelector true", "Pause ClusterProfile app is paused"}},
+		"an earlier stage": {"---\n{apiVersion: config.projectsveltos.io/v1beta1, kind: ClusterPromotion, metadata: {name: app}, spec: {profileSpec: {}, stages: [{name: first, " +
+			inProd + "}, {name: second, " + inProd + "}]}}\n", "NotSelected", []string{"promotion false a cluster belongs to the first stage", "clusterSelector true"}},
+		"a prerequisite":   {profile("app", "") + profile("top", inProd+"dependsOn: [app]"), "Rendered", []string{"dependsOn true ClusterProfile top depends on it"}},
+		"a pause":          {profile("app, annotations: {profile.projectsveltos.io/paused: 'true'}", inProd), "Waiting", []string{"clusterSelector true", "Pause ClusterProfile app is paused"}},
 		"a missing source": {profile("app", inProd+uses), "Stalled", []string{"clusterSelector true", "Source ConfigMap fleet/content does not exist"}},
 		"the root of a chain": {profile("app", inProd+"dependsOn: [middle]") + profile("middle", "dependsOn: [root]") + profile("root", uses), "Waiting",
 			[]string{"clusterSelector true", "Dependency its prerequisite ClusterProfile root is Stalled: ConfigMap fleet/content does not exist"}},
@@ -58,15 +60,16 @@ func TestFilesSayWhyAClusterGetsAProfileAndWhatItWaitsFor(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			e, _ := explained(t, tc.manifests, "app")
+			owner := e.Owners[len(e.Owners)-1]
 			var got []string
-			for _, c := range e.Owners[0].Criteria {
+			for _, c := range owner.Criteria {
 				got = append(got, fmt.Sprint(c.Field, " ", c.Holds, " ", c.Message))
 			}
-			for _, wait := range e.Owners[0].Waits {
+			for _, wait := range owner.Waits {
 				got = append(got, string(wait.Cause)+" "+wait.Message)
 			}
-			if e.Owners[0].State != tc.state || !slices.EqualFunc(got, tc.want, strings.HasPrefix) {
-				t.Errorf("want %s %q, got %s %q", tc.state, tc.want, e.Owners[0].State, got)
+			if owner.State != tc.state || !slices.EqualFunc(got, tc.want, strings.HasPrefix) {
+				t.Errorf("want %s %q, got %s %q", tc.state, tc.want, owner.State, got)
 			}
 		})
 	}
