@@ -21,7 +21,8 @@ func (a *agent) reportFacts(ctx context.Context, client corev1client.NodeInterfa
 			log.Info("The agent may not list Nodes, and reports no facts")
 			return
 		}
-		if err == nil {
+		// While there are no Nodes, the last report is the better one.
+		if err == nil && len(survey.Facts.Architectures) > 0 {
 			err = a.link.ReportFacts(ctx, survey.Facts)
 		}
 		if err != nil {

@@ -16,6 +16,7 @@ func exampleRuns() map[string]func(*testing.T) {
 		"bootstrap-flux":       func(t *testing.T) { stories.BootstrapFlux(t, worldWithoutFlux(t), stories.StandIn{}) },
 		"existing-flux":        func(t *testing.T) { stories.ExistingFlux(t, harness.New(t), stories.StandIn{}) },
 		"service-mesh":         func(t *testing.T) { stories.ServiceMesh(t, harness.New(t), stories.StandIn{}) },
+		"canary":               func(t *testing.T) { stories.Canary(t, harness.New(t)) },
 		"cluster-overrides":    func(t *testing.T) { stories.ClusterOverrides(t, harness.New(t)) },
 		"layered-values":       func(t *testing.T) { stories.LayeredValues(t, harness.New(t)) },
 		"promotion":            func(t *testing.T) { stories.Promotion(t, harness.New(t)) },
