@@ -80,11 +80,11 @@ func (r *reader) add(o *Object) {
 		r.fail(o.Place(), err.Error())
 		return
 	}
+	Normalize(o.Unstructured, r.Namespace)
 	if _, encrypted, _ := unstructured.NestedString(o.Object, "sops", "mac"); encrypted {
 		r.warn(o.Place(), o.Title()+" is encrypted with SOPS and is left out; to include it, pipe it decrypted to -f -")
 		return
 	}
-	Normalize(o.Unstructured, r.Namespace)
 	id := identity{o.GroupVersionKind().GroupKind(), o.GetNamespace(), o.GetName()}
 	switch first := r.objects[id]; {
 	case first == nil:

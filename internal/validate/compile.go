@@ -22,6 +22,7 @@ var (
 	absent    = regexp.MustCompile(`(\w+) (?:(\S+)/)?(\S+) (?:does not exist|has no artifact yet|is neither in this bundle nor in cluster \S+|is not a ready cluster)$`)
 	sourceKey = regexp.MustCompile(`(ConfigMap|Secret) (\S+)/([^\s,]+), key ([-.\w]+)(?:: line (\d+)(?:, column (\d+))?: |, line (\d+) )?`)
 	specField = regexp.MustCompile(`^(?:not supported: )?(spec(?:\.\w+(?:\[\d+\])?)+)(?: \([^)]*\): (\w+): (?:line (\d+): )?)?`)
+	subject   = regexp.MustCompile(`^(\w+) \S+/([^\s,:]+)`)
 	patchAt   = regexp.MustCompile(`(spec\.patches\[\d+\]): line (\d+): `)
 )
 
@@ -93,7 +94,7 @@ func (v *validator) judge(e *offline.Evaluation, p offline.Problem) (s severity,
 	switch {
 	case p.Severity == offline.Warning:
 		s = asWarning
-	case p.Severity == offline.Unknown:
+	case p.Severity == offline.Unknown, strings.Contains(p.Message, "no RoleRequest gives"):
 		s = asUnchecked
 	case absent.MatchString(p.Message):
 		s, problem.Message = asUnchecked, strings.Replace(p.Message, "does not exist", "is not in the files", 1)
@@ -128,6 +129,9 @@ func (v *validator) locate(owner *fileset.Object, p offline.Problem) fileset.Pla
 		return v.deployed[p.Owner]
 	}
 	about := p.Source
+	if match := subject.FindStringSubmatch(p.Message); match != nil {
+		about = assignment.Ref{Kind: match[1], Name: match[2]}
+	}
 	if match := absent.FindStringSubmatch(p.Message); match != nil {
 		about = assignment.Ref{Kind: match[1], Name: match[3]}
 	}

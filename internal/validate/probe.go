@@ -66,7 +66,8 @@ func tellsAnything(p offline.Problem, executor assignment.Cluster, compiled map[
 		// Two made-up clusters may be one real one.
 		return executor == p.Origin && !compiled[p.Owner]
 	}
-	return !compiled[p.Owner] && !strings.Contains(p.Message, ": at <") && !strings.Contains(p.Message, "<no value>")
+	// What is unsupported has been said of the profile itself.
+	return !compiled[p.Owner] && !slices.ContainsFunc([]string{": at <", "<no value>", " is supported"}, func(words string) bool { return strings.Contains(p.Message, words) })
 }
 
 // madeUpClusters returns one for each distinct selector, and words for each.

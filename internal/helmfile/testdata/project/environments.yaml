@@ -1,0 +1,6 @@
+environments:
+  production:
+    values:
+    - environments/common.yaml
+    - environments/production.yaml.gotmpl
+    - size: {memory: 1Gi}

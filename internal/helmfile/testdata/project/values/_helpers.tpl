@@ -1,0 +1,1 @@
+{{ define "owner" }}{{ .Labels.team }}/{{ .Name }}{{ end }}
