@@ -55,7 +55,7 @@ releases:
 	w.Hub.Apply(profiles.String())
 	w.Hub.Label(c.Ref, "helmfile-environment", w.Name)
 	w.WaitProgress("ClusterProfile/app-$NS", "1/1")
-	before.ExpectUnchanged()
+	before.ExpectUntouched()
 	if revisions := c.Revisions("app"); len(revisions) != 1 {
 		t.Errorf("the release was deployed again: %v", revisions)
 	}
