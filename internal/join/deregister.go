@@ -150,7 +150,7 @@ func revokeKubeconfig(ctx context.Context, hub client.Client, cluster *libv1.Sve
 		return err
 	}
 	if shared || secret.Annotations[createdByAnnotation] != createdByRegister {
-		note(notes, "Secret %s stays, because it is not this registration's alone.", key)
+		note(notes, "Secret %s stays, because something else made it or uses it.", key)
 		return nil
 	}
 	if err := hub.Delete(ctx, secret, client.Preconditions{UID: &secret.UID}); client.IgnoreNotFound(err) != nil {

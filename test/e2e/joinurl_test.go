@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"errors"
 	"io"
 	"log/slog"
@@ -61,6 +62,7 @@ func TestJoinURL(t *testing.T) {
 	w.Must(h.server.Apply(t.Context(), crd.Manifest()))
 	h.Client, err = client.New(h.server.Config, client.Options{Scheme: scheme.New()})
 	w.Must(err)
+	h.refusesBadFlags(t)
 	h.rotateCertificate()
 	h.startReplica(t)
 	h.startReplica(t)
@@ -72,6 +74,24 @@ func TestJoinURL(t *testing.T) {
 	h.awaitServing(t)
 	h.servesOneOfManyAtOnce(t)
 	h.servesTheHonestAmidJunk(t)
+}
+
+func (h *joinHub) refusesBadFlags(t *testing.T) {
+	const address = "127.0.0.1:0"
+	absent := filepath.Join(h.dir, "absent")
+	for want, options := range map[string]controllers.JoinOptions{
+		"need --join-bind-address": {URL: joinBase},
+		"needs --join-url":         {Address: address},
+		"must be an https:// URL":  {Address: address, URL: "http://join.example.com", CertFile: absent, KeyFile: absent},
+		"endpoint's certificate":   {Address: address, URL: joinBase, CertFile: absent, KeyFile: absent},
+		"must be between 10m":      {AgentTokenDuration: time.Minute},
+	} {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		if err := controllers.Run(ctx, h.server.Config, controllers.Options{Join: options}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v: got error %v, want %q", options, err, want)
+		}
+		cancel()
+	}
 }
 
 // rotateCertificate writes a new certificate, and trusts only that.
@@ -177,6 +197,7 @@ func (h *joinHub) joinsOnceDespitePreviews(t *testing.T) {
 	manifest := h.expect(t, "the first download", 1, url, http.StatusOK)
 	h.expect(t, "a second download", 0, url, http.StatusGone)
 	secrets := []string{path.Base(url), string(manifestSecret(h.w, []byte(manifest)).Data[credential.BootstrapKey])}
+	secrets = append(secrets, base64.StdEncoding.EncodeToString([]byte(secrets[0])), base64.StdEncoding.EncodeToString([]byte(secrets[1])))
 	var stored corev1.SecretList
 	h.w.Must(h.List(t.Context(), &stored, client.InNamespace("fleet")))
 

@@ -138,9 +138,10 @@ func TestPullAgentsTokensReachOnlyItsOwnObjects(t *testing.T) {
 	if life := kubeconfig.ClaimsOf(held.Access).Lifetime(); life != time.Hour {
 		t.Errorf("the agent works with a token that lasts %s", life)
 	}
-	grant := harness.Read[corev1.Secret](w.Hub, "Secret/"+credential.GrantName("own"))
-	if stored := fmt.Sprintf("%s", grant.Data); strings.Contains(stored, held.Access) || strings.Contains(stored, held.Renewal) {
-		t.Error("the Grant shows a token to whoever can read it")
+	grant, err := credential.Decode[credential.Grant](harness.Read[corev1.Secret](w.Hub, "Secret/"+credential.GrantName("own")).Data)
+	w.Must(err)
+	if _, err := grant.Open(holdingOf(w, other).Key); err == nil || bytes.Contains(grant.Sealed, []byte(held.Access)) {
+		t.Error("the Grant shows its tokens to somebody without the agent's key")
 	}
 }
 
