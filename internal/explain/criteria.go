@@ -42,12 +42,24 @@ func (s *subject) findWanted() {
 		if deploys := trigger && s.hasBundle(owner); deploys || (owner.Selects(s.cluster) && s.otherStage(owner) == "") || s.isDestination(owner) {
 			// A trigger brings its prerequisites only with an event.
 			add(owner, deploys || !trigger)
+		} else if s.redirection(owner) != nil {
+			add(owner, false)
 		}
 	}
 }
 
 func (s *subject) hasBundle(owner *compile.Owner) bool {
-	return slices.ContainsFunc(s.standings[owner.Ref], func(b standing) bool { return !b.withdrawn })
+	return slices.ContainsFunc(s.standings[owner.Ref], func(b standing) bool { return !b.withdrawn && !b.redirected })
+}
+
+// redirection is the criterion of an owner that reaches the cluster from the management cluster, if it does.
+func (s *subject) redirection(owner *compile.Owner) []Criterion {
+	for _, b := range s.standings[owner.Ref] {
+		if b.redirected && !b.withdrawn {
+			return []Criterion{{Field: "kubeConfig", Holds: true, Message: b.name + " has a HelmRelease with the cluster's kubeconfig"}}
+		}
+	}
+	return nil
 }
 
 func (s *subject) isDestination(owner *compile.Owner) bool {
@@ -75,7 +87,7 @@ func (s *subject) criteria(owner *compile.Owner) []Criterion {
 			criteria = append(criteria, named)
 		}
 	}
-	if len(criteria) == 0 {
+	if criteria = append(criteria, s.redirection(owner)...); len(criteria) == 0 {
 		criteria = append(criteria, Criterion{Field: "spec", Message: "it has no selector and names no cluster or set, so it selects nothing"})
 	}
 	return criteria

@@ -14,6 +14,7 @@ import (
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
+	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/promotion"
 	"github.com/pennant-fleet/pennant/internal/suggest"
 )
@@ -80,7 +81,7 @@ type subject struct {
 	// unlisted is true if only some of the agent's results could be read.
 	unlisted bool
 
-	query Query
+	query  Query
 	wanted map[assignment.Ref]bool
 }
 
@@ -88,9 +89,22 @@ type subject struct {
 type standing struct {
 	name      string
 	withdrawn bool
+	// redirected is true if it is rendered for another cluster, and only its release is installed in this one.
+	redirected bool
 	// revision is that of the rollout which brought it, or 0 if that is not known.
 	revision int64
-	waits     []Wait
+	waits    []Wait
+}
+
+// standingOf returns false for a bundle that does not concern the cluster. A Local part concerns the cluster that it is for.
+func (s *subject) standingOf(b *assignment.Bundle) (standing, bool) {
+	own := cmp.Or(b.Target, b.Origin) == s.id
+	found := standing{name: b.Name, withdrawn: b.Tombstone != nil, revision: b.Stamp.Revision}
+	found.redirected = !own && b.Executor == s.id && s.id != assignment.ClusterOf(names.Management())
+	if b.Executor != s.id {
+		found.name += " on " + string(b.Executor)
+	}
+	return found, !b.Orphaned && (own || found.redirected)
 }
 
 func (s *subject) live() bool { return s.report != nil }

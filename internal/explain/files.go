@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -27,13 +26,15 @@ func FromFiles(e *offline.Evaluation, cluster assignment.Cluster, query Query) (
 			}
 		}
 		for _, b := range e.Result(origin).Bundles {
-			if cmp.Or(b.Target, b.Origin) != cluster {
+			found, concerns := s.standingOf(b)
+			if !concerns {
 				continue
 			}
 			if _, known := deliveries[b.Executor]; !known {
 				deliveries[b.Executor] = e.Delivery(b.Executor)
 			}
-			s.standings[b.Owner] = append(s.standings[b.Owner], standing{name: b.Name, waits: slices.Concat(heldWaits(b), conflictWaits(b, deliveries[b.Executor]))})
+			found.waits = slices.Concat(heldWaits(b), conflictWaits(b, deliveries[b.Executor]))
+			s.standings[b.Owner] = append(s.standings[b.Owner], found)
 		}
 	}
 	return s.explain(query)

@@ -90,7 +90,9 @@ func (s *subject) readCatalog(ctx context.Context, hub client.Reader) error {
 	// A stage has no profile until a revision reaches it.
 	for _, p := range s.promotions {
 		for _, profile := range promotion.StageProfiles(p) {
-			if !slices.ContainsFunc(owners, func(o *compile.Owner) bool { return o.Ref.Kind == configv1.ClusterProfileKind && o.Ref.Name == profile.Name }) {
+			if !slices.ContainsFunc(owners, func(o *compile.Owner) bool {
+				return o.Ref.Kind == configv1.ClusterProfileKind && o.Ref.Name == profile.Name
+			}) {
 				addOwner(profile)
 			}
 		}
@@ -108,7 +110,7 @@ func (s *subject) readExecutor(ctx context.Context, hub client.Reader, executor 
 	bundles, _, err := readAssignment(ctx, hub, executor)
 	switch {
 	case apierrors.IsForbidden(err):
-		if bundles = reportedBundles(results); executor == s.id {
+		if bundles = reportedBundles(executor, results); executor == s.id {
 			s.unlisted = len(report.Status.Pages) > 0
 			s.notes = append(s.notes, "you may not read the cluster's Assignment, so its agent's last word may be about an earlier revision")
 		}
@@ -122,14 +124,10 @@ func (s *subject) readExecutor(ctx context.Context, hub client.Reader, executor 
 	}
 	for _, key := range slices.Sorted(maps.Keys(bundles)) {
 		b := bundles[key]
-		if b.Orphaned || cmp.Or(b.Target, b.Origin) != s.id {
-			continue
+		if found, concerns := s.standingOf(b); concerns {
+			found.waits = reportedWaits(b, results[key])
+			s.standings[b.Owner] = append(s.standings[b.Owner], found)
 		}
-		found := standing{name: b.Name, withdrawn: b.Tombstone != nil, revision: b.Stamp.Revision, waits: reportedWaits(b, results[key])}
-		if executor != s.id {
-			found.name += " on " + string(executor)
-		}
-		s.standings[b.Owner] = append(s.standings[b.Owner], found)
 	}
 	return nil
 }
@@ -157,7 +155,7 @@ func readAssignment(ctx context.Context, hub client.Reader, cluster assignment.C
 }
 
 // reportedBundles takes an agent's word for what is assigned to it. A key is KIND/NAMESPACE/NAME@ORIGIN[>TARGET][#MATCH].
-func reportedBundles(results map[string]*pennantv1.BundleReport) map[string]*assignment.Bundle {
+func reportedBundles(executor assignment.Cluster, results map[string]*pennantv1.BundleReport) map[string]*assignment.Bundle {
 	bundles := map[string]*assignment.Bundle{}
 	for key, result := range results {
 		owner, clusters, _ := strings.Cut(key, "@")
@@ -169,7 +167,7 @@ func reportedBundles(results map[string]*pennantv1.BundleReport) map[string]*ass
 		origin, target, _ := strings.Cut(clusters, ">")
 		bundles[key] = &assignment.Bundle{
 			Name: result.Name, Owner: assignment.Ref{Kind: parts[0], Namespace: parts[1], Name: parts[2]},
-			Origin: assignment.Cluster(origin), Target: assignment.Cluster(cmp.Or(target, origin)), Revision: result.Revision,
+			Origin: assignment.Cluster(origin), Target: assignment.Cluster(cmp.Or(target, origin)), Executor: executor, Revision: result.Revision,
 		}
 		if result.State == pennantv1.StateRemoving || result.State == pennantv1.StateRemoved {
 			bundles[key].Tombstone = &assignment.Tombstone{}
