@@ -3,6 +3,7 @@ package cli_test
 import (
 	"encoding/base64"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -256,4 +257,17 @@ func TestPlanRefusesWhatWouldPassForARemoval(t *testing.T) {
 	expectText(t, stdout+stderr, []string{"all.yaml:2", "policyRef"}, []string{"removed"})
 	_, stderr = w.run(1, "plan --base @/base --head @/absent")
 	expectText(t, stderr, []string{"absent"}, nil)
+}
+
+func TestPlanPrintsWhatTheDocsShow(t *testing.T) {
+	side := func(version, selector string) string {
+		return appDocuments("", "url: {{ .Cluster.metadata.name }}.example.com/"+version) + profileDocument("web", selector+chartSpec("1.0.0", ""))
+	}
+	w := twoSides(t, side("v1", ""), side("v2", "clusterSelector: {matchLabels: {zone: z0}}, "))
+	w.write(map[string]string{"clusters.yaml": prodClusters(3)})
+	text, _ := w.run(2, planBothSides)
+	docs, err := os.ReadFile("../../docs/plan.md")
+	if err != nil || !strings.Contains(string(docs), "```\n"+text+"```\n") {
+		t.Errorf("docs/plan.md (%v) does not show:\n%s", err, text)
+	}
 }
