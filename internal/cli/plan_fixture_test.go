@@ -152,6 +152,10 @@ func secretDocument(name, key, value string) string {
 	return fmt.Sprintf("---\n{apiVersion: v1, kind: Secret, type: addons.projectsveltos.io/cluster-profile, metadata: {namespace: default, name: %s}, stringData: {%s: %s}}\n", name, key, strconv.Quote(value))
 }
 
+func withheldLogin() string {
+	return strings.Replace(secretDocument("login", "password", "<withheld>"), "stringData", "data", 1)
+}
+
 func chartSpec(version, more string) string {
 	return "helmCharts: [{repositoryURL: 'https://charts.example.com', repositoryName: example, chartName: web, chartVersion: " + version + ", releaseName: web, releaseNamespace: web, " + more + "}]"
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/pennant-fleet/pennant/internal/digest"
+	"github.com/pennant-fleet/pennant/internal/names"
 )
 
 func TestPlanSaysWhatHappensToEachObject(t *testing.T) {
@@ -19,6 +20,14 @@ func TestPlanSaysWhatHappensToEachObject(t *testing.T) {
 	root := func(spec, children string) string {
 		return profileDocument("root", onManagement+spec+policyRefsTo("children")) + sourceDocument("children", children)
 	}
+	pod := func(containers string) string {
+		return profileDocument("app", policyRefsTo("app")) + sourceDocument("app", "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: ["+containers+"]}}")
+	}
+	promoted := func(version string) string {
+		return "{apiVersion: config.projectsveltos.io/v1beta1, kind: ClusterPromotion, metadata: {name: web}, spec: {profileSpec: {" + chartSpec(version, "") +
+			"}, stages: [{name: first, clusterSelector: {matchLabels: {zone: z0}}}, {name: second, clusterSelector: {matchLabels: {env: prod}}}]}}"
+	}
+	withheld := withheldLogin()
 	const random, leave = "token: {{ randAlphaNum 1 | quote }}", "stopMatchingBehavior: LeavePolicies, "
 	for name, tc := range map[string]struct {
 		base, head string
@@ -52,10 +61,14 @@ func TestPlanSaysWhatHappensToEachObject(t *testing.T) {
 		"a slow clock":                 {"", appDocuments("", `year: {{ now | date "2006" | quote }}`, random), 2, "2 add ConfigMap settings", "token: (unknown)\n+       year: (unknown)"},
 		"unseen events":                {serviceTrigger("# {{ .Resource }}"), serviceTrigger("# {{ .Resource }}"), 0, "", "Warning: EventTrigger expose"},
 		"unseen events, edited":        {serviceTrigger("# {{ .Resource }}"), serviceTrigger("#  {{ .Resource }}"), 2, "", "Unknown: EventTrigger expose"},
+		"a withheld source goes":       {withheld + profileDocument("app", "policyRefs: [{kind: Secret, namespace: default, name: login}]"), withheld, 2, "", "Unknown: ClusterProfile app: in the base"},
 		"a child profile goes":         {root("", blue), root("", sourceDocument("app", settingsDocument("settings", "colour: blue"))), 2, "1 remove ClusterProfile app; 2 remove ConfigMap settings", ""},
 		"a child profile is left":      {root(leave, blue), "", 2, "1 leave ClusterProfile app; 1 leave ConfigMap app", ""},
 		"a chart's version":            {profileDocument("web", chartSpec("1.0.0", "")), profileDocument("web", chartSpec("1.1.0", "")), 2, "2 change HelmRelease web", "+     spec.chart.spec.version: 1.1.0"},
 		"an uninstall":                 {profileDocument("web", chartSpec("1.0.0", "")), profileDocument("web", chartSpec("1.0.0", "helmChartAction: Uninstall")), 2, "2 remove HelmRelease web", ""},
+		"an entry of a list":           {pod("{name: b, image: one}"), pod("{name: a, image: one}, {name: b, image: two}"), 2, "2 change Pod web", "name: a\n-     spec.containers[name=b].image: one\n+     spec.containers[name=b].image: two\n"},
+		"a promotion":                  {promoted("1.0.0"), promoted("1.1.0"), 2, "1 change HelmRelease web; 1 change HelmRelease web", "ClusterProfile web-second"},
+		"another Helm engine":          {profileDocument("web", chartSpec("1.0.0", "")), strings.Replace(profileDocument("web", chartSpec("1.0.0", "")), "{name: web}", "{name: web, annotations: {pennant.dev/helm-engine: flux}}", 1), 2, "2 add HelmRelease web; 2 add HelmRepository " + names.Joined("web", "charts") + "; 2 leave HelmRelease web", "0 removed, 2 left in place"},
 		"a cluster leaves":             {blue + libDocument("SveltosCluster", "namespace: fleet, name: old, labels: {env: prod}", ""), blue, 2, "1 leave ConfigMap settings", "keeps its add-ons"},
 	} {
 		t.Run(name, func(t *testing.T) {

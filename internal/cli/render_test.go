@@ -15,7 +15,10 @@ func TestRenderFollowsAllThatDecidesWhatAClusterGets(t *testing.T) {
 		profileDocument("app", "dependsOn: [first], policyRefs: [{kind: ConfigMap, namespace: default, name: hub, deploymentType: Local}, {kind: ConfigMap, namespace: default, name: app}]")
 	generated := strings.Replace(serviceTrigger(settingsDocument("{{ .Resource.metadata.name }}", "a: b")), policyRefsTo("expose"),
 		"configMapGenerator: [{namespace: default, name: expose, nameFormat: made}], policyRefs: [{kind: ConfigMap, namespace: projectsveltos, name: made}]", 1)
-	withheld := strings.Replace(secretDocument("login", "password", "<withheld>"), "stringData", "data", 1)
+	tenant := sourceDocument("roles", "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: apps, name: shop}}") +
+		libDocument("RoleRequest", "name: shop", "spec: {clusterSelector: {matchLabels: {zone: z0}}, serviceAccountNamespace: default, serviceAccountName: shop, roleRefs: [{kind: ConfigMap, namespace: default, name: roles}]}") +
+		strings.Replace(blue, "{name: app}", "{name: app, labels: {projectsveltos.io/serviceaccount-namespace: default, projectsveltos.io/serviceaccount-name: shop}}", 1)
+	withheld := withheldLogin()
 	for name, tc := range map[string]struct {
 		files, flags    string
 		status          int
@@ -35,6 +38,9 @@ func TestRenderFollowsAllThatDecidesWhatAClusterGets(t *testing.T) {
 			sourceDocument("app", strings.Replace(service, "cart", "own", 1)), "--objects fleet/edge-1=@/live.yaml", 0, "name: for-own", "Unknown"},
 		"a trigger that feeds itself":  {serviceTrigger(strings.Replace(service, "cart", "'{{ .Resource.metadata.name }}x'", 1)), "--objects fleet/edge-1=@/live.yaml", 1, "feeds itself", "cartxx\n"},
 		"generator output":             {generated, "--objects fleet/edge-1=@/live.yaml", 0, "name: cart", "Error"},
+		"a tenant's roles":             {tenant, "", 0, "kind: RoleBinding", "Error"},
+		"a tenant's profile":           {tenant + secretDocument("login", "password", "hunter2") + profileDocument("other", readsLogin+policyRefsTo("roles")+", tier: 1"), "", 0, "colour: blue", "(secret)"},
+		"a tenant without roles":       {tenant, "--cluster fleet/edge-2", 1, "RoleRequest", "colour"},
 		"a chart":                      {profileDocument("web", chartSpec("1.x", "values: 'who: {{ .Cluster.metadata.name }}'")), "", 0, "kind: HelmRelease", "ConfigMap"},
 		"a chart's objects":            {profileDocument("web", chartSpec("1.x", "values: 'who: {{ .Cluster.metadata.name }}'")), "--expand-charts --charts @/charts", 0, "who: edge-1 on v1.33.0", "HelmRelease"},
 		"a remote URL":                 {profileDocument("app", "policyRefs: [{remoteURL: {url: 'https://example.com/a.yaml'}}]"), "", 0, "--network", "Error"},
@@ -42,7 +48,7 @@ func TestRenderFollowsAllThatDecidesWhatAClusterGets(t *testing.T) {
 		"a secret that is not watched": {secretDocument("login", "password", "hunter2") + appDocuments(strings.Replace(readsLogin, "identifier:", "watchFields: [type], identifier:", 1), "a: {{ "+password+" | b64dec }}"), "", 0, "a: (secret)", "hunter2"},
 		"a secret on request":          {secretDocument("login", "password", "hunter2") + appDocuments(readsLogin, "a: {{ "+password+" | b64dec }}"), "--show-secrets", 0, "a: hunter2", "(secret)"},
 		"a withheld secret":            {withheld + appDocuments(readsLogin, "a: {{ "+password+" | b64dec }}", "b: c"), "--show-secrets", 0, "a: (unknown)\n  b: c", "Error"},
-		"a withheld source":            {withheld + profileDocument("app", "policyRefs: [{kind: Secret, namespace: default, name: login}]"), "", 0, "Unknown: the values of Secret default/login are withheld", "Error"},
+		"a withheld source":            {withheld + profileDocument("app", "policyRefs: [{kind: Secret, namespace: default, name: login}]"), "", 0, "Unknown: ClusterProfile app: the values of Secret default/login are withheld", "Error"},
 		"a status that is not there":   {libDocument("SveltosCluster", "namespace: fleet, name: new, labels: {env: prod}", "") + appDocuments("", "a: {{ .Cluster.status.version }}"), "--cluster fleet/new", 0, "Unknown: ClusterProfile app", "Error"},
 		"a template's error":           {appDocuments("", "a: {{ .Cluster.nope }}"), "", 1, "Error: ClusterProfile app: ConfigMap default/app", "kind:"},
 		"no such cluster":              {blue, "--cluster edge-1", 1, "did you mean fleet/edge-1?", "colour"},

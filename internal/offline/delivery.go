@@ -21,11 +21,11 @@ type Delivery struct {
 
 // Delivery settles, as an agent would, which bundle has each object of a cluster.
 func (e *Evaluation) Delivery(cluster assignment.Cluster) Delivery {
-	var d Delivery
-	var claims []Item
+	claims := make([]Item, 0, len(e.executed[cluster]))
 	for _, b := range e.executed[cluster] {
 		claims = e.appendClaims(claims, b)
 	}
+	d := Delivery{Items: make([]Item, 0, len(claims))}
 	var incumbents map[ID]string
 	holders := make(map[ID]int, len(claims))
 	for _, claim := range claims {
@@ -110,7 +110,7 @@ func (e *Evaluation) appendClaims(claims []Item, b *assignment.Bundle) []Item {
 		wanted[item.ID] = true
 	}
 	for _, item := range e.formerItems(b) {
-		if item.Doubtful = true; !wanted[item.ID] {
+		if !wanted[item.ID] {
 			claims = append(claims, item)
 		}
 	}

@@ -55,6 +55,8 @@ type entry struct {
 	*fileset.Object
 	id       ID
 	withheld bool
+	// secret is true for a Secret, and for a live ConfigMap that may have been rendered from one.
+	secret bool
 	// live is true if the object was found on a hub, rather than written by somebody.
 	live bool
 	// visible is the object as templates see it, and data as references do.
@@ -64,11 +66,12 @@ type entry struct {
 
 func newEntry(o *fileset.Object, variation Variation) *entry {
 	e := &entry{Object: o, id: IDOf(o.Unstructured), withheld: Withheld(o)}
+	e.secret = isSecret(e.id)
 	e.visible = sync.OnceValue(func() *unstructured.Unstructured {
 		switch {
 		case e.withheld:
 			return withValues(o.Unstructured, func([]byte) []byte { return []byte(variation.placeholder()) })
-		case variation == VarySecrets && isSecret(e.id):
+		case variation == VarySecrets && e.secret:
 			return decoySecret(o.Unstructured)
 		}
 		return o.Unstructured

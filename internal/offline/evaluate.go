@@ -44,8 +44,9 @@ type Evaluation struct {
 	origins  map[assignment.Cluster]*compiled
 	executed map[assignment.Cluster][]*assignment.Bundle
 
-	fetched Memo[ID, lookup]
-	renders Memo[string, rendered]
+	fetched    Memo[ID, lookup]
+	renders    Memo[string, rendered]
+	references Memo[assignment.Ref, []Reference]
 	// readSecret and readWithheld say whether any compilation did.
 	readSecret, readWithheld atomic.Bool
 }

@@ -48,8 +48,6 @@ type Item struct {
 	Index int
 	// Left is true if it stays in the cluster although its owner has let go.
 	Left bool
-	// Doubtful is true if it is the baseline's, and it is not known whether its owner still wants it.
-	Doubtful bool
 }
 
 // Contents returns a unit's items. Equal units share them.

@@ -195,7 +195,7 @@ func (e *Evaluation) hubCandidates(ctx context.Context, w *world, selection even
 			return err
 		}
 		for _, o := range live {
-			if c := newEntry(o, e.variation); !e.deleted[c.id] {
+			if c := e.liveEntry(o); !e.deleted[c.id] {
 				found[c.id] = c
 			}
 		}

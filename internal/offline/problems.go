@@ -80,8 +80,7 @@ func (e *Evaluation) Problems(origin assignment.Cluster) []Problem {
 	}
 	problems := slices.Clone(e.world.unclassified[origin])
 	for _, ref := range c.withheld {
-		problems = append(problems, Problem{Severity: Unknown, Origin: origin, Source: ref,
-			Message: "the values of " + ref.String() + " are withheld, so what comes from them is " + notKnown})
+		problems = append(problems, e.withheldProblems(origin, c, ref)...)
 	}
 	problems = append(problems, e.outcomeProblems(origin, c)...)
 	for _, b := range c.Bundles {
@@ -95,10 +94,29 @@ func (e *Evaluation) Problems(origin assignment.Cluster) []Problem {
 	return problems
 }
 
+// withheldProblems has one for each owner that may name the object, or else one without an owner.
+func (e *Evaluation) withheldProblems(origin assignment.Cluster, c *compiled, ref assignment.Ref) (problems []Problem) {
+	p := Problem{Severity: Unknown, Origin: origin, Source: ref, Message: "the values of " + ref.String() + " are withheld, so what comes from them is " + notKnown}
+	for _, owner := range slices.SortedFunc(maps.Keys(c.Outcomes), compareRefs) {
+		references := e.references.Get(owner, func() []Reference { return References(e.world.catalog.Owner(owner)) })
+		if slices.ContainsFunc(references, func(r Reference) bool { return r.Kind == ref.Kind && r.MayBe(ref) }) {
+			p.Owner = owner
+			problems = append(problems, p)
+		}
+	}
+	if len(problems) == 0 {
+		return []Problem{p}
+	}
+	return problems
+}
+
 func (e *Evaluation) outcomeProblems(origin assignment.Cluster, c *compiled) (problems []Problem) {
-	noteworthy := slices.DeleteFunc(slices.Collect(maps.Keys(c.Outcomes)), func(ref assignment.Ref) bool {
-		return c.Outcomes[ref].State == pennantv1.StateReady && len(c.Outcomes[ref].Warnings) == 0
-	})
+	var noteworthy []assignment.Ref
+	for ref, outcome := range c.Outcomes {
+		if outcome.State != pennantv1.StateReady || len(outcome.Warnings) > 0 {
+			noteworthy = append(noteworthy, ref)
+		}
+	}
 	slices.SortFunc(noteworthy, compareRefs)
 	for _, ref := range noteworthy {
 		outcome, owner := c.Outcomes[ref], e.world.catalog.Owner(ref)

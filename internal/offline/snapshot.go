@@ -120,6 +120,19 @@ func (e *Evaluation) tainted(objects map[ID]*fileset.Object) map[ID]bool {
 	return tainted
 }
 
+// liveEntry takes a ConfigMap for a Secret if its owner could see one. Nothing else may be left to show where its values came from.
+func (e *Evaluation) liveEntry(o *fileset.Object) *entry {
+	found := newEntry(o, e.variation)
+	if holdsData(found.id) && wasDeployed(o.Unstructured) && !found.secret {
+		var owner *compile.Owner
+		if e.world != nil {
+			owner = e.world.catalog.Owner(deployerOf(o.Unstructured))
+		}
+		found.secret = owner == nil || e.isExposed(owner, nil)
+	}
+	return found
+}
+
 func deployerOf(o *unstructured.Unstructured) assignment.Ref {
 	annotations := o.GetAnnotations()
 	ref := assignment.Ref{Kind: annotations[ownerKindAnnotation], Name: annotations[ownerNameAnnotation]}

@@ -99,7 +99,7 @@ func (v *view) find(version string, id ID) (*entry, error) {
 			if o == nil {
 				return lookup{err: err}
 			}
-			return lookup{entry: newEntry(o, e.variation)}
+			return lookup{entry: e.liveEntry(o)}
 		})
 		if found = live.entry; live.err != nil {
 			return nil, live.err
@@ -115,7 +115,7 @@ func (v *view) noteSecrets(found *entry) {
 	case found.withheld && !slices.Contains(v.withheld, found.id.Ref()):
 		v.withheld = append(v.withheld, found.id.Ref())
 		v.e.readWithheld.Store(true)
-	case !found.withheld && isSecret(found.id):
+	case !found.withheld && found.secret:
 		v.e.readSecret.Store(true)
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 // editedOwners returns the owners that changed, or that name something that did, and any other object that changed.
 func (p *planner) editedOwners() map[assignment.Ref]bool {
-	edited, objects := map[assignment.Ref]bool{}, slices.Concat(p.head.Edited(), p.Sides.Assumed)
+	edited, objects := map[assignment.Ref]bool{}, p.head.Edited()
 	for _, id := range objects {
 		edited[id.Ref()] = true
 	}
@@ -82,7 +82,7 @@ func (p *planner) originProblems(id assignment.Cluster) []offline.Problem {
 	before, after := p.base.Problems(id), p.head.Problems(id)
 	problems := p.newProblems(before, after)
 	for _, problem := range before {
-		if problem.Severity == offline.Unknown && p.edited[problem.Owner] && p.wants(problem) && !containsProblem(after, problem) {
+		if problem.Severity == offline.Unknown && p.wants(problem) && !containsProblem(after, problem) {
 			problem.Message = "in the base: " + problem.Message
 			problems = append(problems, problem)
 		}
@@ -94,13 +94,8 @@ func (p *planner) originProblems(id assignment.Cluster) []offline.Problem {
 func (p *planner) wasUnknown(item offline.Item) bool {
 	b := item.Bundle
 	return slices.ContainsFunc(p.baseProblems.Get(b.Origin, func() []offline.Problem { return p.base.Problems(b.Origin) }), func(problem offline.Problem) bool {
-		switch {
-		case problem.Severity != offline.Unknown && !problem.Missing:
-			return false
-		case problem.Owner == (assignment.Ref{}) || problem.Missing:
-			return problem.Severity == offline.Unknown && problem.Source == item.Unit.Source
-		}
-		return problem.Owner == b.Owner && problem.Source == (assignment.Ref{}) && (problem.Feature == "" || problem.Feature == item.Feature.Name)
+		return problem.Severity == offline.Unknown && problem.Owner == b.Owner &&
+			cmp.Or(problem.Feature, item.Feature.Name) == item.Feature.Name && cmp.Or(problem.Source, item.Unit.Source) == item.Unit.Source
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/paging"
 	"github.com/pennant-fleet/pennant/internal/sandbox"
+	"github.com/pennant-fleet/pennant/internal/sandbox/chartrepo"
 	"github.com/pennant-fleet/pennant/internal/sandbox/fluxcrds"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
@@ -33,8 +35,10 @@ import (
 // ownHub is a sandbox that holds one thing at a time, which render and export need, since they see all of a hub.
 type ownHub struct {
 	*sandbox.Fleet
-	t        *testing.T
-	dir      string
+	t   *testing.T
+	dir string
+	// charts is a subtest's own repository, of which the hub has read no index yet.
+	charts   *chartrepo.Repository
 	clusters map[assignment.Cluster]*servers.Cluster
 }
 
@@ -54,6 +58,10 @@ func startOwnHub(t *testing.T) ownHub {
 func (h ownHub) run(name string, body func(h ownHub)) {
 	h.t.Run(name, func(t *testing.T) {
 		h.t, h.dir = t, t.TempDir()
+		var err error
+		h.charts, err = chartrepo.Start()
+		h.must(err)
+		defer h.charts.Close()
 		defer h.empty()
 		body(h)
 	})
@@ -95,9 +103,7 @@ func (h ownHub) label(id assignment.Cluster, labels map[string]string) *libv1.Sv
 	h.must(h.Client.Get(h.t.Context(), id.Key(), cluster))
 	before := cluster.DeepCopy()
 	cluster.Labels = map[string]string{names.VersionLabel: before.Labels[names.VersionLabel]}
-	for key, value := range labels {
-		cluster.Labels[key] = value
-	}
+	maps.Copy(cluster.Labels, labels)
 	h.must(h.Client.Patch(h.t.Context(), cluster, client.MergeFrom(before)))
 	cluster.APIVersion, cluster.Kind = libv1.GroupVersion.String(), libv1.SveltosClusterKind
 	return cluster

@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -96,7 +98,7 @@ func (h ownHub) compareExample(name string) {
 
 // copyExample points the addresses at the sandbox, and returns all the text.
 func (h ownHub) copyExample(name string) string {
-	addresses := strings.NewReplacer("https://charts.example.com", h.Charts.URL(), "oci://registry.example.com/charts", h.Charts.OCIURL())
+	addresses := strings.NewReplacer("https://charts.example.com", h.charts.URL(), "oci://registry.example.com/charts", h.charts.OCIURL())
 	var all strings.Builder
 	folder := os.DirFS(filepath.Join(stories.Root, name))
 	h.must(fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
@@ -195,11 +197,11 @@ func isBuiltin(o *unstructured.Unstructured) bool {
 	return o.GetKind() == "HelmRelease" && o.GetAnnotations()[names.HelmEngineAnnotation] == "builtin"
 }
 
-// publishChartOf offers a stand-in that shows all its values, unless the chart is the sandbox's own.
+// publishChartOf offers a stand-in that shows all its values.
 func (h ownHub) publishChartOf(o *unstructured.Unstructured) {
 	chart, _, _ := unstructured.NestedStringMap(o.Object, "spec", "chart", "spec")
-	if isBuiltin(o) && chart["chart"] != "hello" {
-		h.must(h.Charts.Publish(chartrepo.Chart{Name: chart["chart"], Version: strings.Replace(chart["version"], ".x", ".2.3", 1), Files: map[string]string{
+	if isBuiltin(o) {
+		h.must(h.charts.Publish(chartrepo.Chart{Name: chart["chart"], Version: strings.Replace(chart["version"], ".x", ".2.3", 1), Files: map[string]string{
 			"templates/all.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: '{{ .Release.Name }}', namespace: '{{ .Release.Namespace }}'}, data: {values: {{ toJson .Values | quote }} } }",
 		}}))
 	}
@@ -325,6 +327,13 @@ func (h ownHub) exportsNoSecret() {
 	// The live base knows the match from the agent's observation.
 	rotated := h.write("rotated.yaml", "---"+strings.ReplaceAll(secretive, "hunter2secret", "hunter2rotated"))
 	expect(h.pennant(2, "plan", "--detailed-exitcode", "--base-live", "--head", rotated), "2 changed", "change ConfigMap default/used", "+     data.password: (secret)")
+	// Without its source, the owner of the copy cannot be rendered, and the live copy is all there is.
+	users := secretive[strings.Index(secretive, "---\n{apiVersion: lib"):]
+	h.must(h.Client.Delete(h.t.Context(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "copier"}}))
+	renamed := h.write("renamed.yaml", strings.Replace(users, "name: used", "name: renamed", 1))
+	expect(h.pennant(2, "plan", "--detailed-exitcode", "--base-live", "--head", renamed), "add ConfigMap default/renamed", "password: (secret)")
+	h.must(h.Management.Apply(h.t.Context(), "---"+secretive))
+
 	nothing := h.write("nothing.yaml", "")
 	expect(h.pennant(0, "plan", "--detailed-exitcode", "--base-live", "--head", nothing), "--prune")
 	expect(h.pennant(2, "plan", "--detailed-exitcode", "--base-live", "--head", nothing, "--prune"), "remove ConfigMap default/used", "remove ConfigMap default/copy")
