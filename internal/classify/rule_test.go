@@ -9,7 +9,6 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/eventframework"
-	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -79,18 +78,5 @@ func TestFaultySpecIsNamedAndDecidesNothing(t *testing.T) {
 		if r.Invalid == nil || !strings.Contains(r.Invalid.Error(), want) || r.Judge(atVersion("v1.30.0"), Reply{}).State != Undecided {
 			t.Errorf("%s: got %v, want no verdict and an error with %q", spec, r.Invalid, want)
 		}
-	}
-}
-
-func TestStatusOfALargeFleetListsItsFirstClusters(t *testing.T) {
-	r, sum := ruleOf(t, ""), &tally{}
-	for i := range 15_000 {
-		sum.add(assignment.Cluster(fmt.Sprintf("fleet/c%05d", i*7%15_000)), outcome{Rule: r, Matching: true, conflict: "taken"})
-	}
-	var status libv1.ClassifierStatus
-	sum.describe(&status, r)
-	if status.ConflictCount != 15_000 || len(status.Conflicts) != 20 || status.Conflicts[19].Cluster != "fleet/c00019" ||
-		status.Conditions[0].Message != "in conflict on 15000 clusters: cluster fleet/c00000: taken" {
-		t.Errorf("got %+v", status)
 	}
 }

@@ -33,9 +33,6 @@ func (e *Evaluation) Owners() []*compile.Owner {
 	return owners
 }
 
-// Set returns a ClusterSet or Set with its selection, or nil.
-func (e *Evaluation) Set(ref assignment.Ref) *compile.Set { return e.world.sets[ref] }
-
 // Objects returns the objects of the management cluster, in order. Those that were deployed there have no File.
 func (e *Evaluation) Objects() []*fileset.Object {
 	var objects []*fileset.Object
