@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/digest"
 	"github.com/pennant-fleet/pennant/internal/netguard"
@@ -42,6 +43,8 @@ type Read struct {
 	Key string
 	// Path, if set, is the only part of an artifact that is used.
 	Path string
+	// Fields, if set, are the only parts of an object whose change counts.
+	Fields []string
 	// Live is the digest of what the source held then, whatever the revision holds. It is empty if that is unknown.
 	Live string
 	// Probe returns what the source holds now.
@@ -162,8 +165,23 @@ func remoteRead(r source.RemoteRequest, credentials assignment.Ref) Read {
 	}}
 }
 
-// SameUnder reports whether two states of an artifact deploy the same from a path.
-func (p *Pin) SameUnder(other *Pin, path string) bool {
+// Part names how much of the source the read depends on. It is empty for all of it.
+func (r Read) Part() string { return r.Path + strings.Join(r.Fields, ",") }
+
+// Same reports whether two states of the source are alike in the part that the read depends on.
+func (r Read) Same(a, b *Pin) bool {
+	switch {
+	case r.Path != "":
+		return a.sameUnder(b, r.Path)
+	case len(r.Fields) > 0 && a.object != nil && b.object != nil:
+		watched := libv1.TemplateResourceRef{WatchFields: r.Fields}
+		return digest.Of(watchedPart(a.object, watched)) == digest.Of(watchedPart(b.object, watched))
+	}
+	return a.Digest == b.Digest
+}
+
+// sameUnder reports whether two states of an artifact deploy the same from a path.
+func (p *Pin) sameUnder(other *Pin, path string) bool {
 	if p.files == nil || other.files == nil || !maps.Equal(p.directives(), other.directives()) {
 		return false
 	}

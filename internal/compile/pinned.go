@@ -171,3 +171,17 @@ func (p *pass) usesOnly(ref assignment.Ref, path string) {
 		}
 	}
 }
+
+// watchingOnly says that of the objects read until the returned function is called, only some fields count, if any are given.
+func (p *pass) watchingOnly(fields []string) (done func()) {
+	in, pinned := p.inputs.(*pinnedInputs)
+	if !pinned {
+		return func() {}
+	}
+	first := len(in.reads)
+	return func() {
+		for n := first; n < len(in.reads); n++ {
+			in.reads[n].Fields = fields
+		}
+	}
+}

@@ -50,6 +50,13 @@ func (w *wanted) add(ref assignment.Ref) {
 	}
 }
 
+// bring adds a prerequisite. A stage's profile goes only to that stage's clusters, or its revision would pass no gate.
+func (w *wanted) bring(ref assignment.Ref) {
+	if !w.request.Catalog.Owner(ref).Staged() {
+		w.add(ref)
+	}
+}
+
 func (w *wanted) addPrerequisites(dependent *Owner) {
 	if dependent == nil || dependent.Deleting() || w.options.ManualPrerequisites {
 		return
@@ -57,7 +64,7 @@ func (w *wanted) addPrerequisites(dependent *Owner) {
 	for _, ref := range dependent.prerequisites() {
 		// A dry run neither brings its prerequisites nor takes them away.
 		if (!dependent.DryRun() || w.deployed(ref)) && dependent.brings(w.request.Catalog.Owner(ref)) {
-			w.add(ref)
+			w.bring(ref)
 		}
 	}
 }
@@ -74,7 +81,7 @@ func (w *wanted) addFor(b *assignment.Bundle) {
 	// The absence of an owner withdraws nothing, its prerequisites included.
 	for _, prerequisite := range b.DependsOn {
 		if kept := w.previousPart(prerequisite.Key, b.Target); kept != nil && kept.Tombstone == nil {
-			w.add(kept.Owner)
+			w.bring(kept.Owner)
 		}
 	}
 }

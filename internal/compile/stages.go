@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/promotion"
@@ -16,7 +18,7 @@ import (
 // another stage, the profile stays until that one can take its objects over.
 func (p *pass) placeInStage(profile *Owner, origin *cluster) (stays, belongs bool) {
 	selects := profile.selects(origin)
-	if _, staged := profile.GetAnnotations()[promotion.StagesAnnotation]; !staged {
+	if !profile.Staged() {
 		return false, selects
 	}
 	deployed := len(p.previous[bundleKey(profile.Ref, origin.id, origin.id, "")]) > 0
@@ -24,11 +26,10 @@ func (p *pass) placeInStage(profile *Owner, origin *cluster) (stays, belongs boo
 		return false, false
 	}
 	layout := promotion.LayoutOf(profile)
-	home := layout.Home(origin.Labels)
-	if home == "" || home == cmp.Or(layout.Checks, profile.Ref.Name) || origin.leaving() {
+	successor, moved := successorOf(profile, layout, origin)
+	if !moved {
 		return false, selects
 	}
-	successor := assignment.Ref{Kind: profile.Ref.Kind, Name: home}
 	stays = layout.Checks == "" && deployed && !p.delivered(successor, origin)
 	// A removed stage's profile is deleted once it is ready. Any other may have to be ready for its successor to begin.
 	if stays && layout.StageOf(profile.Ref.Name) == "" && !profile.Deleting() {
@@ -37,11 +38,67 @@ func (p *pass) placeInStage(profile *Owner, origin *cluster) (stays, belongs boo
 	return stays, false
 }
 
-// delivered reports whether the origin's agent has been given all of a profile.
+// Staged reports whether the owner was generated for a stage of a promotion. It is false for nil.
+func (o *Owner) Staged() bool {
+	return o != nil && o.GetAnnotations()[promotion.StagesAnnotation] != ""
+}
+
+// successorOf returns the profile of the stage that has a cluster, if that is not the given profile's stage.
+func successorOf(profile *Owner, layout promotion.Layout, c *cluster) (_ assignment.Ref, moved bool) {
+	home := layout.Home(c.Labels)
+	return assignment.Ref{Kind: profile.Ref.Kind, Name: home}, home != "" && home != cmp.Or(layout.Checks, profile.Ref.Name) && !c.leaving()
+}
+
+// delivered reports whether the origin's agent has been given all of a profile, and has come to apply it.
+// It cannot be asked to be ready: it conflicts with its predecessor until that is withdrawn.
 func (p *pass) delivered(ref assignment.Ref, origin *cluster) bool {
 	key := bundleKey(ref, origin.id, origin.id, "")
 	// Its report is what causes the next compilation.
-	return p.inputs.Reported(origin.id, key) != nil && len(p.previous[key]) > 0 && whole(p.previous[key])
+	report, owner := p.inputs.Reported(origin.id, key), p.request.Catalog.Owner(ref)
+	if report == nil || owner == nil || owner.DryRun() || !p.applies(ref, origin) || !whole(p.previous[key]) {
+		return false
+	}
+	return report.Revision == p.previousPart(key, origin.id).Revision &&
+		report.State != pennantv1.StateWaiting && report.State != pennantv1.StateProgressing
+}
+
+// applies reports whether a cluster has a bundle of a profile that can take objects over.
+func (p *pass) applies(ref assignment.Ref, c *cluster) bool {
+	b := p.previousPart(bundleKey(ref, c.id, c.id, ""), c.id)
+	return b != nil && b.Tombstone == nil && !b.DryRun
+}
+
+// ownerOn returns an owner as the stages of promotions make it for one cluster. It depends on the
+// cluster's own stages, and runs no delete checks where another stage keeps its add-ons.
+func (p *pass) ownerOn(owner *Owner, target *cluster) *Owner {
+	catalog := p.request.Catalog
+	dependsOnStage := slices.ContainsFunc(owner.prerequisites(), func(ref assignment.Ref) bool { return catalog.Owner(ref).Staged() })
+	if (!dependsOnStage && !owner.Staged()) || !target.registered() {
+		return owner
+	}
+	placed, addons := *owner, *owner.addons
+	placed.addons, addons.DependsOn = &addons, nil
+	for _, ref := range catalog.PrerequisitesOn(owner, target.Labels) {
+		addons.DependsOn = append(addons.DependsOn, ref.Name)
+	}
+	if successor, moved := successorOf(owner, promotion.LayoutOf(owner), target); moved && p.applies(successor, target) {
+		addons.PreDeleteChecks, addons.PostDeleteChecks = nil, nil
+	}
+	return &placed
+}
+
+// PrerequisitesOn lists the profiles that an owner depends on in a cluster with these
+// labels, whether or not they exist. Any stage of a promotion stands for the cluster's own.
+func (c *Catalog) PrerequisitesOn(owner *Owner, cluster labels.Set) (refs []assignment.Ref) {
+	for _, ref := range owner.prerequisites() {
+		if prerequisite := c.Owner(ref); prerequisite.Staged() {
+			ref.Name = cmp.Or(promotion.LayoutOf(prerequisite).Home(cluster), ref.Name)
+		}
+		if !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
 }
 
 func whole(bundles []*assignment.Bundle) bool {

@@ -31,7 +31,7 @@ func (s *subject) findWanted() {
 		s.wanted[owner.Ref], brought[owner.Ref] = true, deploys
 		if deploys && !owner.DryRun() && !s.query.ManualPrerequisites {
 			for _, ref := range owner.Prerequisites() {
-				if prerequisite := s.catalog.Owner(ref); owner.Brings(prerequisite) {
+				if prerequisite := s.catalog.Owner(ref); owner.Brings(prerequisite) && !prerequisite.Staged() {
 					add(prerequisite, true)
 				}
 			}
@@ -141,6 +141,8 @@ func (s *subject) profileCriteria(owner *compile.Owner, spec *configv1.ProfileSp
 		}
 		c := Criterion{Field: "dependsOn", Message: dependent.Ref.String() + " depends on it"}
 		switch {
+		case owner.Staged():
+			c.Message += ", but a stage's profile goes only to that stage's clusters"
 		case s.query.ManualPrerequisites:
 			c.Message += ", but --auto-deploy-dependencies is off"
 		case !dependent.Brings(owner):

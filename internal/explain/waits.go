@@ -193,7 +193,7 @@ func (s *subject) dependencyWaits(owner *compile.Owner) (waits []Wait) {
 		return !b.withdrawn && (!s.live() || slices.ContainsFunc(b.waits, func(w Wait) bool { return w.Cause == CauseDependency }))
 	})
 	seen := map[assignment.Ref]bool{owner.Ref: true}
-	for queue := owner.Prerequisites(); held && len(queue) > 0; queue = queue[1:] {
+	for queue := s.catalog.PrerequisitesOn(owner, s.cluster.Labels); held && len(queue) > 0; queue = queue[1:] {
 		ref := queue[0]
 		if seen[ref] {
 			continue
@@ -211,7 +211,7 @@ func (s *subject) dependencyWaits(owner *compile.Owner) (waits []Wait) {
 		case prerequisite.Invalid != nil:
 			waits = append(waits, waiting(CauseDependency, "its prerequisite %s is invalid: %v", ref, prerequisite.Invalid))
 		}
-		queue = append(queue, prerequisite.Prerequisites()...)
+		queue = append(queue, s.catalog.PrerequisitesOn(prerequisite, s.cluster.Labels)...)
 		for _, b := range s.standings[ref] {
 			if at := slices.IndexFunc(b.waits, func(w Wait) bool { return w.Cause != CauseDependency }); at >= 0 {
 				waits = append(waits, waiting(CauseDependency, "its prerequisite %s is %s: %s", ref, b.waits[at].State, b.waits[at].Message))

@@ -51,11 +51,21 @@ func Owns(promotion string, profile metav1.Object) bool {
 	return profile.GetLabels()[NameLabel] == names.LabelValue(promotion)
 }
 
-// Foreign reports whether a profile is beyond a tenant's promotion, as one is that somebody else's of the same name has left behind.
+// PinnedBy returns the revision that a generated profile names. A tenant can set the
+// annotation on any profile of its own, but not the label, so on others it names none.
+func PinnedBy(profile metav1.Object) ID {
+	if id := RevisionOf(profile); Owns(id.Promotion, profile) {
+		return id
+	}
+	return ID{}
+}
+
+// Foreign reports whether a profile has another identity than the promotion, as one has that somebody
+// else's of the same name left behind. An administrator's would deploy a tenant's content with every right.
 func Foreign(p, profile metav1.Object) bool {
 	ours, err := tenant.Of(p)
 	theirs, _ := tenant.Of(profile)
-	return err != nil || (ours.Name != "" && ours != theirs)
+	return err != nil || ours != theirs
 }
 
 // Observed reports whether a promotion's status describes its present spec and annotations.

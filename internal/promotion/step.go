@@ -83,17 +83,18 @@ func Step(p *configv1.ClusterPromotion, w World) Decision {
 		}
 	}
 
-	offered := w.Latest
+	// passed is the newest revision that all stages so far have let go. Only an edit of the stages puts one ahead of it.
+	offered, passed := w.Latest, w.Latest
 	for i := range m.Status.Stages {
 		stage := &m.Status.Stages[i]
 		m.noteApproval(i)
-		if _, stored := w.Revisions[offered]; stored && offered > stage.Revision && !m.paused && m.halt(offered) == "" {
+		if _, stored := w.Revisions[offered]; stored && offered > stage.Revision && offered <= passed && !m.paused && m.halt(offered) == "" {
 			enter(stage, offered)
 		}
 		at := m.advance(i)
 		stage.Phase, stage.Message = at.phase, assignment.Brief(at.message)
 		m.standings = append(m.standings, at)
-		offered = stage.PromotedRevision
+		offered, passed = stage.PromotedRevision, min(passed, stage.PromotedRevision)
 	}
 	retiring := m.retire()
 	m.recordHistory()
@@ -104,7 +105,9 @@ func Step(p *configv1.ClusterPromotion, w World) Decision {
 func (m *machine) last(i int) bool { return i == len(m.Status.Stages)-1 }
 
 // halt says why a revision goes no further, if it does not.
-func (m *machine) halt(revision int64) string { return cmp.Or(m.rejections[revision], m.holds[revision]) }
+func (m *machine) halt(revision int64) string {
+	return cmp.Or(m.rejections[revision], m.holds[revision])
+}
 
 func (m *machine) wakeAt(moment time.Time) {
 	if m.Wake.IsZero() || moment.Before(m.Wake) {
@@ -134,21 +137,34 @@ func (m *machine) advance(i int) standing {
 		// Status keeps whole seconds, and rounding down would shorten the delay.
 		stage.DeployedAt = new(metav1.NewTime(m.Now.Add(time.Second - 1).Truncate(time.Second)))
 	}
-	// A stage that was put in ahead of one that has the revision already has nothing to hold back.
-	if m.last(i) || max(stage.PromotedRevision, m.Status.Stages[i+1].Revision) < stage.Revision {
+	// A stage that was put in ahead of those that all have the revision already has nothing to hold back.
+	holdsBack := stage.PromotedRevision < stage.Revision &&
+		slices.ContainsFunc(m.Status.Stages[i+1:], func(later configv1.StageStatus) bool { return later.Revision < stage.Revision })
+	if holdsBack || (m.last(i) && !m.through(i)) {
 		if at, verified := m.verify(i); !verified {
 			return at
 		}
 	}
-	if !m.last(i) && stage.PromotedRevision < stage.Revision {
-		if at, open := m.gate(i); !open && m.Status.Stages[i+1].Revision < stage.Revision {
+	if holdsBack {
+		if at, open := m.gate(i); !open {
 			m.keepChecks(i)
 			return at
 		}
+	}
+	if !m.last(i) {
 		stage.PromotedRevision = stage.Revision
 	}
 	stage.ChecksProfile = ""
 	return stands(configv1.StageComplete, pennantv1.SucceededReason, "%s", readyOf(m.Profiles[stage.Profile]).Message)
+}
+
+// through reports whether a stage's delay and checks are behind its revision for good.
+func (m *machine) through(i int) bool {
+	stage := m.Status.Stages[i]
+	if m.last(i) {
+		return stage.VerifiedRevision == stage.Revision && stage.ChecksProfile == ""
+	}
+	return stage.PromotedRevision >= stage.Revision
 }
 
 // deploy keeps the stage's profile, and reports whether the revision is healthy there.
@@ -181,7 +197,7 @@ func (m *machine) deploy(i int) (_ standing, healthy bool) {
 	}
 	// A cluster that is merely on its way, as one that has just joined is, says nothing against the revision.
 	failing := profile.Status.FailedClusterCount > 0 || profile.Status.Rollout.Rejected != nil
-	if !healthy && failing && stage.PromotedRevision < stage.Revision {
+	if !healthy && failing && !m.through(i) {
 		stage.DeployedAt, stage.VerifiedRevision, stage.ChecksProfile = nil, 0, ""
 	}
 	return at, healthy
@@ -213,9 +229,6 @@ func complete(profile *configv1.ClusterProfile) bool {
 // verify reports whether the delay has passed, and the checks after it.
 func (m *machine) verify(i int) (_ standing, verified bool) {
 	stage, checks := &m.Status.Stages[i], checksOf(m.promotion.Spec.Stages[i])
-	if stage.VerifiedRevision == stage.Revision && stage.ChecksProfile == "" {
-		return standing{}, true
-	}
 	if checks.Delay != nil && checks.Delay.Duration > 0 {
 		if end := stage.DeployedAt.Add(checks.Delay.Duration); m.Now.Before(end) {
 			m.wakeAt(end)

@@ -60,6 +60,7 @@ func TestWhenAStageIsComplete(t *testing.T) {
 		"one is offline":          {skipping(1, 2, libv1.Rollout{Phase: libv1.RolloutComplete, Updated: 1, Skipped: 1}), configv1.StageComplete},
 		"all are offline":         {skipping(0, 2, libv1.Rollout{Phase: libv1.RolloutComplete, Skipped: 2}), configv1.StageDeploying},
 		"one offline, one broken": {skipping(1, 3, libv1.Rollout{Phase: libv1.RolloutComplete, Updated: 2, Skipped: 1}), configv1.StageDeploying},
+		"one offline, one behind": {skipping(1, 3, libv1.Rollout{Phase: libv1.RolloutProgressing, Updated: 1, Waiting: 1, Skipped: 1}), configv1.StageDeploying},
 		"rolled back":             {rejected, configv1.StageHalted},
 		"a withdrawal is held":    {func(s *libv1.RolloutStatus) { healthy(s); s.Rollout.HeldWithdrawal = &libv1.HeldWithdrawal{} }, configv1.StageHalted},
 	} {
@@ -210,13 +211,26 @@ func TestRetriedRevisionGoesOn(t *testing.T) {
 	f.expectHistory(libv1.RolloutComplete)
 }
 
-func TestTenantsPromotionOwnsOnlyThatTenantsProfiles(t *testing.T) {
-	of := func(tenant string) *metav1.ObjectMeta {
-		return &metav1.ObjectMeta{Labels: map[string]string{names.TenantNameLabel: tenant, names.TenantNamespaceLabel: "teams"}}
+func TestPromotionOwnsOnlyProfilesOfItsOwnIdentity(t *testing.T) {
+	identities := map[string]*metav1.ObjectMeta{"an administrator": {}}
+	for _, tenant := range []string{"a", "b"} {
+		identities[tenant] = &metav1.ObjectMeta{Labels: map[string]string{names.TenantNameLabel: tenant, names.TenantNamespaceLabel: "teams"}}
 	}
-	admin := &metav1.ObjectMeta{}
-	if !promotion.Foreign(of("a"), admin) || !promotion.Foreign(of("a"), of("b")) || promotion.Foreign(of("a"), of("a")) || promotion.Foreign(admin, of("a")) {
-		t.Error("a tenant reaches another's profile, or somebody does not reach their own")
+	for ours, p := range identities {
+		for theirs, profile := range identities {
+			if got := promotion.Foreign(p, profile); got != (ours != theirs) {
+				t.Errorf("a profile of %s is foreign to a promotion of %s: %t", theirs, ours, got)
+			}
+		}
+	}
+}
+
+func TestOnlyAPromotionsOwnProfilePinsItsRevision(t *testing.T) {
+	for label, want := range map[string]promotion.ID{"app": {Promotion: "app", Number: 7}, "other": {}, "": {}} {
+		profile := &metav1.ObjectMeta{Labels: map[string]string{promotion.NameLabel: label}, Annotations: map[string]string{promotion.RevisionAnnotation: "app/7"}}
+		if got := promotion.PinnedBy(profile); got != want {
+			t.Errorf("with the label %q it pins %v, want %v", label, got, want)
+		}
 	}
 }
 

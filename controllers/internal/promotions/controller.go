@@ -105,7 +105,7 @@ func (c *Controller) profileChanged(before, after *configv1.ClusterProfile) {
 	if before == nil {
 		return
 	}
-	if id := promotion.RevisionOf(before); id.Number > 0 && (after == nil || promotion.RevisionOf(after) != id) {
+	if id := promotion.PinnedBy(before); id.Number > 0 && (after == nil || promotion.PinnedBy(after) != id) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if !c.present[id.Promotion] {

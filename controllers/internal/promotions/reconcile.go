@@ -35,7 +35,7 @@ type pass struct {
 	name      string
 	promotion *configv1.ClusterPromotion
 	world     promotion.World
-	// pinned lists the revisions that profiles name.
+	// pinned lists the revisions that its own profiles name.
 	pinned []int64
 }
 
@@ -80,7 +80,7 @@ func (p *pass) look(ctx context.Context) error {
 		} else {
 			p.world.Taken[profile.Name] = true
 		}
-		if id := promotion.RevisionOf(profile); id.Promotion == p.name {
+		if id := promotion.PinnedBy(profile); id.Promotion == p.name {
 			p.pinned = append(p.pinned, id.Number)
 		}
 	}
@@ -93,7 +93,8 @@ func (p *pass) look(ctx context.Context) error {
 func (p *pass) validate() error {
 	for _, name := range slices.Sorted(maps.Keys(p.world.Profiles)) {
 		if promotion.Foreign(p.promotion, p.world.Profiles[name]) {
-			return fmt.Errorf("ClusterProfile %s was generated for a promotion of this name, and does not have this one's tenant labels", name)
+			return fmt.Errorf("ClusterProfile %s was generated for a promotion of this name, and has other tenant labels: "+
+				"delete it, or give it this one's if you trust what it deploys", name)
 		}
 	}
 	return promotion.Validate(p.promotion, p.world.Now)
@@ -110,7 +111,10 @@ func (p *pass) revise(ctx context.Context) error {
 		return err
 	}
 	if len(draft.Causes) > 0 {
-		w.Latest = promotion.NextNumber(p.promotion, w.Latest)
+		last := w.Latest
+		if w.Latest = promotion.NextNumber(p.promotion, last); w.Latest < last {
+			return fmt.Errorf("no revision can follow number %d: correct the annotation %s on its profiles", last, promotion.RevisionAnnotation)
+		}
 		if err := p.revisions.Create(ctx, p.id(w.Latest), promotion.ContentOf(p.promotion), draft); err != nil {
 			return err
 		}
@@ -127,23 +131,37 @@ func (p *pass) revise(ctx context.Context) error {
 	return nil
 }
 
+// draft builds on the newest revision that can be read, so that the loss of one unpins no source.
 func (p *pass) draft(ctx context.Context) (*revisions.Draft, error) {
-	latest := p.id(p.world.Latest)
-	header, err := p.revisions.Header(ctx, latest)
-	switch {
-	case latest.Number == 0:
+	if p.world.Latest == 0 {
 		return &revisions.Draft{Causes: []string{"created"}}, nil
-	case errors.Is(err, revisions.ErrLost):
-		return &revisions.Draft{Causes: []string{fmt.Sprintf("revision %d is no longer stored", latest.Number)}}, nil
-	case err != nil:
+	}
+	lost := fmt.Sprintf("revision %d is no longer stored", p.world.Latest)
+	for _, number := range slices.Backward(p.revisions.Numbers(p.name)) {
+		draft, err := p.draftFrom(ctx, p.id(number))
+		if errors.Is(err, revisions.ErrLost) {
+			continue
+		}
+		if err == nil && number != p.world.Latest {
+			draft.Causes = slices.Insert(draft.Causes, 0, lost)
+		}
+		return draft, err
+	}
+	return &revisions.Draft{Causes: []string{lost}}, nil
+}
+
+func (p *pass) draftFrom(ctx context.Context, base promotion.ID) (*revisions.Draft, error) {
+	header, err := p.revisions.Header(ctx, base)
+	if err != nil {
 		return nil, err
 	}
-	draft, err := p.revisions.Compare(ctx, latest, p.Inputs.Present())
+	draft, err := p.revisions.Compare(ctx, base, p.Inputs.Present())
 	if err != nil {
 		return nil, err
 	}
 	var first string
-	if stages := p.promotion.Status.Stages; len(stages) > 0 {
+	stages := p.promotion.Status.Stages
+	if len(stages) > 0 {
 		first = stages[0].Profile
 	}
 	content := promotion.ContentOf(p.promotion)
@@ -152,6 +170,13 @@ func (p *pass) draft(ctx context.Context) (*revisions.Draft, error) {
 	}
 	if digest.Of(content.Spec) != digest.Of(header.Spec) {
 		draft.Respecify("spec.profileSpec", first)
+		// Only where every stage is complete is a source that nobody reads known to be out of use.
+		unfinished := func(s configv1.StageStatus) bool {
+			return s.Phase != configv1.StageComplete || s.Revision != base.Number
+		}
+		if len(stages) > 0 && !slices.ContainsFunc(stages, unfinished) {
+			draft.DropUnread()
+		}
 	}
 	return draft, nil
 }

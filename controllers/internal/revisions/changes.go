@@ -22,7 +22,7 @@ type Use struct {
 
 func (u Use) same(other Use) bool {
 	return u.Promotion == other.Promotion && u.Profile == other.Profile && slices.EqualFunc(u.Reads, other.Reads, func(a, b compile.Read) bool {
-		return a.Key == b.Key && a.Path == b.Path && a.Live == b.Live
+		return a.Key == b.Key && a.Part() == b.Part() && a.Live == b.Live
 	})
 }
 
@@ -44,8 +44,10 @@ func (s *Store) SetUses(cluster assignment.Cluster, uses []Use) {
 
 // usage is how all clusters together use one source.
 type usage struct {
-	read            compile.Read
-	paths, profiles map[string]bool
+	read compile.Read
+	// parts holds one read of each part that is used.
+	parts    map[string]compile.Read
+	profiles map[string]bool
 }
 
 func (s *Store) usages(promotion string) map[string]*usage {
@@ -61,13 +63,13 @@ func (s *Store) usages(promotion string) map[string]*usage {
 			for _, read := range use.Reads {
 				u := all[read.Key]
 				if u == nil {
-					u = &usage{paths: map[string]bool{}, profiles: map[string]bool{}}
+					u = &usage{parts: map[string]compile.Read{}, profiles: map[string]bool{}}
 					all[read.Key] = u
 				}
 				if u.read.Live == "" {
 					u.read = read
 				}
-				u.paths[read.Path], u.profiles[use.Profile] = true, true
+				u.parts[read.Part()], u.profiles[use.Profile] = read, true
 			}
 		}
 	}
@@ -84,21 +86,25 @@ type Draft struct {
 
 type drafted struct {
 	// live is nil for a source that cannot be read now. It keeps its entry.
-	live     *compile.Pin
-	entry    *revision.Entry
+	live  *compile.Pin
+	entry *revision.Entry
+	// profiles is empty for a source that no cluster reads now.
 	profiles map[string]bool
 }
 
-// Compare drafts a revision from the sources of latest that some cluster uses, as they are in present.
+// Compare drafts a revision from the sources of latest, as they are in present. One that no cluster
+// reads now keeps its entry: a compilation may have stopped short of it, and would pin it unpromoted later.
 func (s *Store) Compare(ctx context.Context, latest promotion.ID, present compile.Inputs) (*Draft, error) {
 	o, err := s.open(ctx, latest)
 	if err != nil {
 		return nil, err
 	}
 	d := &Draft{sources: map[string]drafted{}}
-	for key, u := range s.usages(latest.Promotion) {
-		entry := o.Entries().Get(key)
-		if entry == nil {
+	usages := s.usages(latest.Promotion)
+	for key, entry := range o.Entries().All() {
+		u := usages[key]
+		if u == nil {
+			d.sources[key] = drafted{entry: entry}
 			continue
 		}
 		live, err := u.read.Probe(present)
@@ -116,12 +122,12 @@ func (s *Store) Compare(ctx context.Context, latest promotion.ID, present compil
 }
 
 func (s *Store) sameWhereUsed(ctx context.Context, id promotion.ID, live *compile.Pin, u *usage) bool {
-	if u.paths[""] {
+	if _, whole := u.parts[""]; whole {
 		return false
 	}
 	pinned, _ := s.Pinned(ctx, id, u.read.Key, nil)
-	for path := range u.paths {
-		if pinned == nil || !pinned.SameUnder(live, path) {
+	for _, read := range u.parts {
+		if pinned == nil || !read.Same(pinned, live) {
 			return false
 		}
 	}
@@ -143,6 +149,11 @@ func cause(before *revision.Entry, now *compile.Pin) string {
 func (d *Draft) Respecify(cause, firstProfile string) {
 	d.Causes = slices.Insert(d.Causes, 0, cause)
 	maps.DeleteFunc(d.sources, func(_ string, source drafted) bool { return source.live != nil && source.profiles[firstProfile] })
+}
+
+// DropUnread leaves out the sources that no cluster reads now.
+func (d *Draft) DropUnread() {
+	maps.DeleteFunc(d.sources, func(_ string, source drafted) bool { return len(source.profiles) == 0 })
 }
 
 // Create stores a draft as a new revision.
