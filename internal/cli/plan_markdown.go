@@ -28,9 +28,9 @@ func planMarkdown(p *plan.Plan) string {
 	}
 	omitted := 0
 	for _, group := range p.Groups {
-		const frame = 3 * maxLineBytes
-		lines, room, shown := []string{"# " + someClusters(group.Clusters)}, maxCommentBytes-out.Len()-frame-2*maxLineBytes, 0
-		lines[0] = clipped(lines[0])
+		// The frame is the group's first line, its tags and its two fences, and the comment's last line.
+		const frame = 5 * maxLineBytes
+		lines, room, shown := []string{clipped("# " + someClusters(group.Clusters))}, maxCommentBytes-out.Len()-frame, 0
 		for _, change := range group.Changes {
 			next := append([]string{""}, abridged(changeLines(change))...)
 			if room -= len(strings.Join(next, "\n")) + 1; room < 0 {

@@ -23,7 +23,7 @@ func (e *Evaluation) classify(ctx context.Context, w *world) {
 		return
 	}
 	doubts, labelled := make([][]Problem, len(w.ids)), make([]metav1.ObjectMeta, len(w.ids))
-	Parallel(len(w.ids), func(i int) {
+	e.parallel(len(w.ids), func(i int) {
 		id := w.ids[i]
 		var verdicts []classify.Judged
 		for _, r := range rules {

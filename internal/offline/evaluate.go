@@ -138,7 +138,7 @@ func (e *Evaluation) converge(ctx context.Context, origins func() []assignment.C
 			return nil
 		}
 		results := make([]*compiled, len(stale))
-		Parallel(len(stale), func(i int) { results[i] = e.compile(ctx, stale[i]) })
+		e.parallel(len(stale), func(i int) { results[i] = e.compile(ctx, stale[i]) })
 		if err := cmp.Or(ctx.Err(), e.fleet.Hub.failure()); err != nil {
 			return err
 		}
@@ -156,10 +156,22 @@ func (e *Evaluation) converge(ctx context.Context, origins func() []assignment.C
 }
 
 // Parallel calls do for each number below n, on all processors.
-func Parallel(n int, do func(i int)) {
+func Parallel(n int, do func(i int)) { spread(n, runtime.GOMAXPROCS(0), do) }
+
+// parallel is Parallel for work that may wait for a hub or a download.
+func (e *Evaluation) parallel(n int, do func(i int)) {
+	const waiting = 16
+	if e.fleet.Hub == nil && e.engine.network == nil {
+		Parallel(n, do)
+	} else {
+		spread(n, max(waiting, runtime.GOMAXPROCS(0)), do)
+	}
+}
+
+func spread(n, width int, do func(i int)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
+	for range min(n, width) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				do(i)

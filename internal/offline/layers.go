@@ -31,7 +31,7 @@ func (e *Evaluation) layer() error {
 			annotations = nil
 		}
 		unmarked.SetAnnotations(annotations)
-		live = append(live[:len(live):len(live)], unmarked)
+		live = append(live, unmarked)
 	}
 
 	e.given = make(map[ID]*entry, len(live)+len(written))

@@ -81,7 +81,7 @@ func (e *Evaluation) readReferences(ctx context.Context) {
 	}
 	ids := slices.Collect(maps.Keys(wanted))
 	// The Hub keeps the answers and the first error.
-	Parallel(len(ids), func(i int) { _, _ = e.fleet.Hub.get(ctx, wanted[ids[i]], ids[i]) })
+	e.parallel(len(ids), func(i int) { _, _ = e.fleet.Hub.get(ctx, wanted[ids[i]], ids[i]) })
 }
 
 func kindOf(r Reference) (kind schema.GroupVersionKind, known bool) {
