@@ -143,6 +143,7 @@ func TestFolders(t *testing.T) {
 		}},
 		"a named file must be a manifest": {files: files{"values.yaml": "a: 1\n"}, paths: ". values.yaml absent", want: []string{
 			"error absent: no such file or folder", "error values.yaml:1: the document is not a Kubernetes object"}},
+		"a named file is empty": {files: files{"export.yaml": ""}, paths: "export.yaml", want: []string{"warning export.yaml: the file holds no objects"}},
 		"duplicates": {files: files{"a.yaml": configMap("a"), "b.yaml": configMap("a"), "c.yaml": configMap("a") + "data: {a: b}\n"}, want: []string{
 			"a.yaml:1", "warning b.yaml:1: ConfigMap default/a repeats a.yaml:1", "error c.yaml:1: ConfigMap default/a is also at a.yaml:1"}},
 		"encrypted": {files: files{"a.yaml": configMap("a") + "sops: {mac: x}\n"}, want: []string{"warning a.yaml:1: ConfigMap default/a is encrypted with SOPS"}},

@@ -104,6 +104,9 @@ func (r *reader) read(e entry) {
 	case unrelated && !e.named:
 		r.skip(e.name, "no Kubernetes objects")
 		return
+	case len(objects)+len(faults) == 0:
+		// This is what a command that failed leaves behind.
+		r.warn(Place{File: e.name}, "the file holds no objects")
 	}
 	for i := range objects {
 		r.add(newObject(e.name, &objects[i]))

@@ -15,6 +15,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	sigsyaml "sigs.k8s.io/yaml"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
@@ -36,6 +37,12 @@ func (r *release) chartEntry() (libv1.HelmChart, error) {
 		case *field.text == "" && (field.name == "name" || field.name == "chart"):
 			return chart, faultf(r.at(field.name), "%s is missing", field.name)
 		}
+	}
+	if len(validation.IsDNS1123Label(chart.ReleaseNamespace)) > 0 {
+		return chart, faultf(r.at("namespace"), "namespace must be at most 63 lower-case letters, digits and -")
+	}
+	if len(validation.IsDNS1123Subdomain(r.Name)) > 0 {
+		return chart, faultf(r.at("name"), "name must be lower-case letters, digits, - and ., with a letter or digit at each end")
 	}
 	if !r.installed() {
 		chart.HelmChartAction = libv1.HelmChartActionUninstall

@@ -112,6 +112,7 @@ releases:
 		"built": {files: map[string]string{"v.gotmpl": "k: {{ .Values.k }}", "h.yaml": "---\n#  Source: /elsewhere/helmfile.yaml\n\nfilepath: helmfile.yaml\nhelmfiles: [{path: gone.yaml}]\n" +
 			oneRelease + "  labels: {name: a, chart: a}\n  values: [v.gotmpl]\n  valuesTemplate: [{k: twice}]\n  secrets: [{password: hunter2}]\nrenderedvalues: {k: v}\n"},
 			output: "metadata: name: a spec|values: k: v valuesFrom"},
+		"an invalid namespace":   {helmfile: strings.Replace(oneRelease, "web", "Web shop", 1), errors: "h.gotmpl:4: release a: namespace must be"},
 		"a missing file":         {helmfile: oneRelease + "  values: [gone.yaml]", errors: "h.gotmpl:7: release a: gone.yaml does not exist"},
 		"broken values":          {helmfile: oneRelease + "  values: [v.yaml]", files: map[string]string{"v.yaml": "a: 1\nb: c: hunter2\n"}, errors: "v.yaml:2: release a: invalid YAML"},
 		"an unknown environment": {helmfile: "environments: {prod: {}}\n---\n" + oneRelease, request: Request{Environment: "prd"}, notes: "it has prod", errors: "no release is enabled"},
