@@ -16,6 +16,10 @@ type Bundle struct {
 	// Name is what messages call the bundle.
 	Name  string `json:"name"`
 	Owner Ref    `json:"owner"`
+	// OwnerUID tells the owner from a later object of the same name.
+	OwnerUID string `json:"ownerUID,omitempty"`
+	// User, if set, is the account of the tenant that owns the bundle. Held features may still be another's.
+	User string `json:"user,omitempty"`
 	// Match identifies the event match. It is empty unless the owner has one bundle for each.
 	Match string `json:"match,omitempty"`
 
@@ -161,6 +165,9 @@ func (b *Bundle) Feature(name libv1.FeatureID) *Feature {
 
 // Live reports whether the bundle is wanted.
 func (b *Bundle) Live() bool { return b.Tombstone == nil && !b.Orphaned }
+
+// MayKeep reports whether b's needs can keep other deployed. A tenant has that say only over its own bundles.
+func (b *Bundle) MayKeep(other *Bundle) bool { return b.User == "" || b.User == other.User }
 
 // Contents yields all content that the bundle holds or refers to.
 func (b *Bundle) Contents() iter.Seq[*Content] {

@@ -128,6 +128,8 @@ type pass struct {
 	emitted  map[part]*assignment.Bundle
 	// undecided holds what must not be withdrawn for not having been emitted.
 	undecided map[scope]bool
+	// nameTaken holds the owners that find the bundles of somebody else under their name.
+	nameTaken map[assignment.Ref]bool
 	// live holds the matches that had bundles before. It is filled when first needed.
 	live map[Scope]bool
 	// deletions is what Spent is made from.
@@ -155,9 +157,13 @@ func (c *Compiler) Compile(ctx context.Context, inputs Inputs, request Request) 
 		previous:  make(map[string][]*assignment.Bundle, len(request.Previous)),
 		emitted:   make(map[part]*assignment.Bundle, len(request.Previous)),
 		undecided: map[scope]bool{},
+		nameTaken: map[assignment.Ref]bool{},
 	}
 	for _, b := range request.Previous {
 		p.previous[b.Key] = append(p.previous[b.Key], b)
+		if owner := request.Catalog.Owner(b.Owner); owner != nil && !owner.owns(b) {
+			p.nameTaken[b.Owner] = true
+		}
 	}
 	if origin := p.cluster(request.Origin); origin.usable() {
 		for _, trigger := range request.Catalog.triggers {
@@ -179,6 +185,9 @@ func (p *pass) enter(owner *Owner) (*Outcome, bool) {
 	switch {
 	case owner.Invalid != nil:
 		outcome.fail(pennantv1.StateStalled, owner.Invalid.Error())
+	case p.nameTaken[owner.Ref]:
+		p.undecided[scope{owner: owner.Ref}] = true
+		outcome.fail(pennantv1.StateStalled, nameTakenMessage)
 	case owner.Held:
 		outcome.fail(pennantv1.StateProgressing, "waiting for its finalizer")
 	}
@@ -187,7 +196,11 @@ func (p *pass) enter(owner *Owner) (*Outcome, bool) {
 
 // emit adds a bundle to the result.
 func (p *pass) emit(b assignment.Bundle) {
-	b.Paused = p.pausedBecause(&b)
+	owner := p.ownerOf(&b)
+	if owner != nil {
+		b.OwnerUID = cmp.Or(string(owner.GetUID()), b.OwnerUID)
+	}
+	b.Paused = p.pausedBecause(owner, &b)
 	final := p.previousPart(b.Key, b.Executor)
 	if final != nil {
 		b.Revision, b.Stamp = final.Revision, final.Stamp
@@ -209,8 +222,8 @@ func (p *pass) previousPart(key string, executor assignment.Cluster) *assignment
 	return nil
 }
 
-func (p *pass) pausedBecause(b *assignment.Bundle) string {
-	if owner := p.request.Catalog.Owner(b.Owner); owner != nil {
+func (p *pass) pausedBecause(owner *Owner, b *assignment.Bundle) string {
+	if owner != nil {
 		if _, paused := owner.GetAnnotations()[names.PausedAnnotation]; paused {
 			return b.Owner.String() + " is paused"
 		}

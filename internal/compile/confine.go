@@ -8,8 +8,11 @@ import (
 	"path"
 	"strings"
 
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
@@ -37,10 +40,7 @@ func (i *instance) confineRead(ref assignment.Ref) error {
 	case ref.Kind != libv1.SecretKind:
 		return nil
 	}
-	var kind corev1.SecretType
-	if secret := i.unpinned().Data(ref); secret != nil {
-		kind = secret.secretType
-	}
+	kind := i.secretType(ref)
 	if holdsHubsRights(kind) {
 		return fmt.Errorf("%s has type %s, which no Profile and no tenant may read", ref, kind)
 	}
@@ -48,6 +48,24 @@ func (i *instance) confineRead(ref assignment.Ref) error {
 		return fmt.Errorf("%s holds a cluster's credentials, which no tenant may read", ref)
 	}
 	return nil
+}
+
+// secretType returns the type of a Secret of the management cluster, if it exists.
+func (p *pass) secretType(ref assignment.Ref) corev1.SecretType {
+	if secret := p.unpinned().Data(ref); secret != nil {
+		return secret.secretType
+	}
+	return ""
+}
+
+// readObject spares the hub a look beyond the owner's namespace. Sources
+// are known to be namespaced, are followed for everybody, and may be pinned.
+func (i *instance) readObject(kind schema.GroupVersionKind, key types.NamespacedName) (Object, error) {
+	isSource := kind.Group == sourcev1.GroupVersion.Group || (kind.Group == "" && (kind.Kind == libv1.ConfigMapKind || kind.Kind == libv1.SecretKind))
+	if scoped, ok := i.unpinned().(ScopedInputs); ok && i.owner.home() != "" && !isSource {
+		return scoped.NamespacedObject(kind, key)
+	}
+	return i.inputs.Object(kind, key)
 }
 
 // unpinned returns Inputs whose reads become no part of a promotion's revision.
@@ -106,10 +124,12 @@ func (i *instance) confineOnHub(u placed) error {
 			return errors.New("a Profile cannot run a chart on the management cluster, where it is confined to its namespace")
 		}
 		// A tenant acts with its own rights. Anybody else would act with the hub's.
-		if i.owner.isTenants() {
-			continue
+		if !i.owner.isTenants() {
+			err = i.requireInert(item)
+		} else if isHelmRelease(item) {
+			err = errors.New("a Profile cannot have Flux run a chart on the management cluster; the builtin engine can send it to the cluster that spec.kubeConfig names")
 		}
-		if err := i.requireInert(item); err != nil {
+		if err != nil {
 			return fmt.Errorf("%s: %s %s: %w", place(u.Source, item.File), item.Kind, item.Name, err)
 		}
 	}
@@ -130,9 +150,11 @@ func (i *instance) requireInert(item assignment.Item) error {
 	}
 	kind, _, _ := unstructured.NestedString(secret.Object, "type")
 	ref := assignment.Ref{Kind: item.Kind, Namespace: i.owner.Ref.Namespace, Name: item.Name}
-	switch {
-	case holdsHubsRights(corev1.SecretType(kind)):
-		return fmt.Errorf("a Profile may not create a Secret of type %s on the management cluster", kind)
+	switch written, existing := corev1.SecretType(kind), i.secretType(ref); {
+	case holdsHubsRights(written) || written == clusterAPISecret:
+		return fmt.Errorf("a Profile may not create a Secret of type %s on the management cluster", written)
+	case holdsHubsRights(existing) || existing == clusterAPISecret:
+		return fmt.Errorf("it exists with type %s, which a Profile may not overwrite", existing)
 	case strings.HasPrefix(item.Name, storedPrefix) || i.clusterWithKubeconfig(ref) != nil:
 		return errors.New("a Profile may not write a Secret that the hub relies on: a cluster's kubeconfig, or one whose name starts with " + storedPrefix)
 	}

@@ -136,6 +136,10 @@ func TestAProfileWithTheHubsRightsWritesOnlyData(t *testing.T) {
 		{"v1", "ConfigMap", "x", "", ""},
 		{"v1", "Secret", "x", "", ""},
 		{"v1", "Secret", "x", "type: kubernetes.io/service-account-token", "may not create a Secret of type"},
+		{"v1", "Secret", "x", "type: cluster.x-k8s.io/secret", "may not create a Secret of type"},
+		{"v1", "Secret", "token", "", "it exists with type kubernetes.io/service-account-token"},
+		{"v1", "Secret", "edge-ca", "type: Opaque", "it exists with type cluster.x-k8s.io/secret"},
+		{"v1", "Secret", "plain", "", ""},
 		{"v1", "Secret", "pennant-assignment-edge", "", "the hub relies on"},
 		{"v1", "Secret", "edge-sveltos-kubeconfig", "", "the hub relies on"},
 		{"example.com/v1", "Secret", "x", "", notData},
@@ -147,10 +151,19 @@ func TestAProfileWithTheHubsRightsWritesOnlyData(t *testing.T) {
 		{"helm.toolkit.fluxcd.io/v2", "HelmRelease", "x", "", notData},
 	} {
 		object := fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {namespace: fleet, name: %s}, %s}", tc.apiVersion, tc.kind, tc.name, tc.rest)
-		w := newWorld(t, holding("in", stream(object)), spec("Profile fleet/app", onProd, refs(onHub))).compile().says(tc.says)
+		w := newWorld(t, holding("in", stream(object)), spec("Profile fleet/app", onProd, refs(onHub)), set("Secret fleet/plain", "type: Opaque"),
+			set("Secret fleet/token", "type: kubernetes.io/service-account-token"), set("Secret fleet/edge-ca", "type: cluster.x-k8s.io/secret")).compile().says(tc.says)
 		if deployed := len(w.units(mgmt)) > 0; deployed != (tc.says == "") {
 			t.Errorf("%s is deployed: %t", object, deployed)
 		}
+	}
+}
+
+func TestATenantsProfileRunsNoChartOnTheHubWithEitherEngine(t *testing.T) {
+	for _, chosen := range []string{"flux", "builtin"} {
+		w := newWorld(t, hubRepository, holding("in", stream(helmRelease("web", fromRepository))),
+			spec("Profile fleet/app", onProd, refs(onHub)), annotate("Profile fleet/app", engine, chosen), ofTenant("Profile fleet/app"))
+		w.expect("app on edge: !Stalled").says("run a chart on the management cluster")
 	}
 }
 

@@ -58,6 +58,15 @@ type Inputs interface {
 	Now() time.Time
 }
 
+// ErrClusterScoped is what ScopedInputs answer for a kind that has no namespaces.
+var ErrClusterScoped = errors.New("the kind is cluster-scoped")
+
+// ScopedInputs are Inputs that follow what they read, and can limit that for an owner that is confined.
+type ScopedInputs interface {
+	// NamespacedObject is Object without a look beyond the key's namespace.
+	NamespacedObject(kind schema.GroupVersionKind, key types.NamespacedName) (Object, error)
+}
+
 // Fetcher gets what lives outside the management cluster. It may answer ErrPending.
 type Fetcher interface {
 	Chart(source.ChartRequest) (*source.Chart, error)

@@ -173,7 +173,7 @@ func (i *instance) executors(drafts []draft) []assignment.Cluster {
 
 func (i *instance) part(executor assignment.Cluster, drafts []draft) *assignment.Bundle {
 	b := &assignment.Bundle{
-		Key: i.key, Name: i.name, Owner: i.owner.Ref, Match: i.match,
+		Key: i.key, Name: i.name, Owner: i.owner.Ref, User: i.owner.userOn(executor), Match: i.match,
 		Origin: i.request.Origin, Target: i.target.id, Executor: executor, DryRun: i.owner.DryRun(),
 	}
 	onTarget := executor == i.target.id
@@ -242,7 +242,8 @@ func (i *instance) feature(d draft, executor assignment.Cluster, previous *assig
 			i.outcome.warn(u.Memo.Warning)
 		}
 	}
-	if feature.Incomplete && previous != nil {
+	// What one user wrote never runs with the rights of another.
+	if feature.Incomplete && previous != nil && previous.Policy.User == feature.Policy.User {
 		if len(feature.Units) == 0 {
 			feature.Units = previous.Units
 		} else {

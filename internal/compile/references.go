@@ -2,6 +2,7 @@ package compile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -192,8 +193,13 @@ func (i *instance) templateResource(entry libv1.TemplateResourceRef) (Object, er
 
 // hubObject returns an object of the management cluster, or nil.
 func (i *instance) hubObject(kind schema.GroupVersionKind, ref assignment.Ref) (Object, error) {
-	object, err := i.inputs.Object(kind, types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name})
-	if err != nil {
+	if err := i.confineRead(ref); err != nil {
+		return nil, err
+	}
+	object, err := i.readObject(kind, types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name})
+	if errors.Is(err, ErrClusterScoped) {
+		return nil, i.outside(assignment.Ref{Kind: ref.Kind, Name: ref.Name})
+	} else if err != nil {
 		return nil, fetchError(ref.String(), err)
 	}
 	if object != nil {

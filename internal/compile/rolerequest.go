@@ -14,6 +14,7 @@ import (
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/tenant"
@@ -69,45 +70,52 @@ func (i *instance) provider(ref libv1.PolicyRef) *Owner {
 	return cmp.Or(first, i.owner)
 }
 
-// markGrant tells the agent whose rights a RoleRequest's bundle holds, and which others deploy its roles.
+// markGrant tells the agent whose rights a RoleRequest's bundle holds. It does not depend
+// on those that deploy its roles, since a fault in one of them must not delay a revocation.
 func (i *instance) markGrant(b *assignment.Bundle) {
-	spec := i.owner.roleRequest()
-	if spec == nil {
-		return
-	}
-	b.Grants = tenant.User(tenantIn(spec), b.Executor.Key())
-	for _, ref := range i.owner.addons.PolicyRefs {
-		provider := i.provider(ref).Ref
-		first := assignment.Prerequisite{Key: bundleKey(provider, b.Target, b.Target, ""), Name: provider.String()}
-		if provider != i.owner.Ref && !slices.Contains(b.DependsOn, first) {
-			b.DependsOn = append(b.DependsOn, first)
-		}
+	if spec := i.owner.roleRequest(); spec != nil {
+		b.Grants = tenant.User(tenantIn(spec), b.Executor.Key())
 	}
 }
 
-// grantUnits returns the tenant's account, and for each source its roles and their bindings.
+// grantUnits returns the tenant's account, and for each source its roles and their bindings. A faulty
+// source is a placeholder at the end, so that it holds up none of the rest, which others may rely on.
 func (i *instance) grantUnits() ([]placed, error) {
-	own := tenantIn(i.owner.roleRequest())
-	account := tenant.Account(own, i.target.id.Key())
-	// No reference is optional or Local, so each has the unit of its position.
-	units, err := i.resourceUnits()
+	finish, err := i.finishing()
 	if err != nil {
 		return nil, err
 	}
-	for n, ref := range i.owner.addons.PolicyRefs {
-		if units[n].Missing != "" {
-			continue
-		}
-		if err := i.bindRoles(&units[n], account, i.provider(ref) == i.owner); err != nil {
-			return nil, err
-		}
-	}
+	own := tenantIn(i.owner.roleRequest())
+	account := tenant.Account(own, i.target.id.Key())
+	list := i.newUnitList(libv1.FeatureResources, len(i.owner.addons.PolicyRefs)+1)
 	first := i.request.Catalog.firstRoleRequest(i.target, func(spec *libv1.RoleRequestSpec) bool { return tenantIn(spec) == own })
-	if first != i.owner || i.target.id == management() {
-		return units, nil
+	if first == i.owner && i.target.id != management() {
+		list.add(withAccount(list.start(i.owner.Ref, libv1.DeploymentTypeRemote, ""), account))
 	}
+	for _, entry := range i.owner.addons.PolicyRefs {
+		r := reference{entry.Kind, entry.Namespace, entry.Name, nil, false, i.originNamespace()}
+		ref, err := i.identify(r)
+		u := list.start(ref, libv1.DeploymentTypeRemote, "")
+		u.Options.Tier = entry.GetTier()
+		if err == nil {
+			err = i.renderPolicy(&u, r, "", finish)
+		}
+		if err == nil {
+			err = i.bindRoles(&u, account, i.provider(entry) == i.owner)
+		}
+		if err != nil && stateOf(err) == pennantv1.StateStalled {
+			err = missingError{err}
+		}
+		list.add(u, err)
+	}
+	if err := list.err(); err != nil {
+		return nil, err
+	}
+	faulty := slices.DeleteFunc(slices.Clone(list.units), func(u placed) bool { return u.Missing == "" })
+	return append(slices.DeleteFunc(list.units, func(u placed) bool { return u.Missing != "" }), faulty...), nil
+}
 
-	u := i.newUnitList(libv1.FeatureResources, 1).start(i.owner.Ref, libv1.DeploymentTypeRemote, "")
+func withAccount(u placed, account types.NamespacedName) (placed, error) {
 	item, err := itemOf(&corev1.ServiceAccount{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: rbacv1.ServiceAccountKind},
 		ObjectMeta: metav1.ObjectMeta{Namespace: account.Namespace, Name: account.Name}, AutomountServiceAccountToken: new(false),
@@ -115,7 +123,7 @@ func (i *instance) grantUnits() ([]placed, error) {
 	if err == nil {
 		u.Content, err = assignment.Encode([]assignment.Item{item}, false)
 	}
-	return append([]placed{u}, units...), err
+	return u, err
 }
 
 func (i *instance) bindRoles(u *placed, account types.NamespacedName, withRoles bool) error {

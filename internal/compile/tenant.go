@@ -38,6 +38,24 @@ func RefuseTenant(object metav1.Object) error {
 
 func (o *Owner) isTenants() bool { return o.Tenant.Name != "" }
 
+const nameTakenMessage = "what an earlier owner of this name deployed is still here, and is not this tenant's: choose another name"
+
+// owns reports whether a bundle under the owner's name is its to change or withdraw. Anybody
+// can take a name that is free, so a tenant gets only what this very object, or the same tenant, left.
+// An object that is read from a file has no UID, and stands for the stored one.
+func (o *Owner) owns(b *assignment.Bundle) bool {
+	uid := string(o.GetUID())
+	return !o.isTenants() || uid == "" || uid == b.OwnerUID || b.User == o.userOn(b.Executor)
+}
+
+// ownerOf returns a bundle's owner, or nil if that is gone.
+func (p *pass) ownerOf(b *assignment.Bundle) *Owner {
+	if owner := p.request.Catalog.Owner(b.Owner); owner != nil && owner.owns(b) {
+		return owner
+	}
+	return nil
+}
+
 // brings reports whether depending on a profile deploys it. A tenant does not decide where another's profile goes.
 func (o *Owner) brings(prerequisite *Owner) bool {
 	return !o.isTenants() || prerequisite == nil || prerequisite.Tenant == o.Tenant

@@ -63,12 +63,42 @@ func TestRoleRequestsShareAnAccountAndRoles(t *testing.T) {
 	w.kinds("a", "ServiceAccount Role RoleBinding ClusterRole ClusterRoleBinding")
 	w.kinds("b", "RoleBinding ClusterRoleBinding")
 	w.kinds("c", "ServiceAccount RoleBinding ClusterRoleBinding")
-	if b := w.bundle("b", edge); b.Grants != shopOnEdge || len(b.DependsOn) != 1 || b.DependsOn[0].Name != "RoleRequest a" {
+	if b := w.bundle("b", edge); b.Grants != shopOnEdge || len(b.DependsOn) > 0 {
 		t.Errorf("b grants %q and depends on %v", b.Grants, b.DependsOn)
 	}
 
 	w.apply(set("RoleRequest a", deleting)).compile().kinds("b", "ServiceAccount Role RoleBinding ClusterRole ClusterRoleBinding")
 	w.apply(holding("roles", configMap("x"))).compile().says("ConfigMap fleet/roles, key main.yaml: ConfigMap x is neither a Role nor a ClusterRole")
+}
+
+func role(name string) string {
+	return stream("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " + name + "}}")
+}
+
+func TestAFaultySourceHoldsUpNoOtherRights(t *testing.T) {
+	const extraFirst = "roleRefs: [{kind: ConfigMap, namespace: fleet, name: extra}, {kind: ConfigMap, namespace: fleet, name: roles}]"
+	for _, fault := range []string{"ConfigMap fleet/extra: null", holding("extra", quote("[")), holding("extra", configMap("x"))} {
+		w := newWorld(t, holding("roles", role("wide")), holding("extra", role("extra")),
+			roleRequest("a", onProd, extraFirst), roleRequest("b", onProd, roles, "serviceAccountName: lab")).compile().silent()
+		w.apply(fault).apply(holding("roles", role("narrow"))).compile().says("ConfigMap fleet/extra").atRest()
+		a, b := w.describe(w.bundle("a", edge)), w.describe(w.bundle("b", edge))
+		if !strings.Contains(a, "ServiceAccount/fleet--shop ClusterRole/narrow") || !strings.HasSuffix(a, " ?extra") || !w.bundle("a", edge).Features[0].Incomplete {
+			t.Errorf("with %s the provider is %q", fault, a)
+		}
+		if !strings.Contains(b, "narrow") || len(w.bundle("b", edge).DependsOn) > 0 {
+			t.Errorf("with %s the other is %q, after %v", fault, b, w.bundle("b", edge).DependsOn)
+		}
+	}
+}
+
+func TestOnTheManagementClusterRolesAreBoundToTheTenantItself(t *testing.T) {
+	w := newWorld(t, holding("roles", role("view")), roleRequest("shop", "clusterSelector: {matchLabels: {type: mgmt}}", roles))
+	w.origin = mgmt
+	w.compile().silent().atRest().actsAs("shop", mgmt, "").kinds("shop", "ClusterRole ClusterRoleBinding")
+	w.has(mgmt, nameOf(w.itemsOf(w.units(mgmt)[0])[1]), "subjects: [{kind: ServiceAccount, namespace: fleet, name: shop}]")
+	if grants := w.bundle("shop", mgmt).Grants; grants != shopOnHub {
+		t.Errorf("it grants %q", grants)
+	}
 }
 
 func TestFaultyTenantSpecsAreRefused(t *testing.T) {

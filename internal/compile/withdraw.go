@@ -37,7 +37,7 @@ func (p *pass) settleRest() {
 // settle keeps, withdraws or drops a bundle, and reports whether its withdrawal is under way.
 func (p *pass) settle(previous *assignment.Bundle) (leaving bool) {
 	b := *previous
-	owner := p.request.Catalog.Owner(b.Owner)
+	owner := p.ownerOf(previous)
 	executor := p.cluster(b.Executor)
 	switch {
 	case !executor.registered() || p.confirmed(previous):
@@ -71,7 +71,7 @@ func (p *pass) withdrawn(owner *Owner, b *assignment.Bundle) bool {
 }
 
 func (p *pass) staysUndecided(b *assignment.Bundle) bool {
-	owner := p.request.Catalog.Owner(b.Owner)
+	owner := p.ownerOf(b)
 	return owner != nil && (owner.Held || owner.Invalid != nil) || p.restless(Scope{b.Owner, b.Match}) ||
 		p.undecided[scope{owner: b.Owner}] || p.undecided[scope{b.Owner, b.Match}]
 }

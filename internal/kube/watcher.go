@@ -60,6 +60,11 @@ func (w *Watcher) As(user string) *Watcher {
 	return w.users[user]
 }
 
+// Resource says where the watcher's cluster serves a kind.
+func (w *Watcher) Resource(ctx context.Context, gvk schema.GroupVersionKind) (Resource, error) {
+	return w.client.Resource(ctx, gvk)
+}
+
 // Subscribe returns at once. Equal queries share one watch.
 //
 // notify is called with the namespace and name of each object that changes,

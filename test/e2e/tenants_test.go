@@ -241,6 +241,59 @@ func TestATenantsLocalWorkHasItsRightsOnTheHub(t *testing.T) {
 	w.Hub.WaitValue("note", "x")
 }
 
+func TestARoleRequestForTheManagementClusterGivesTheTenantItsRightsThere(t *testing.T) {
+	w := harness.New(t)
+	w.Cluster("push", harness.Push)
+	w.Source("roles", "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: $NS, name: shop}, rules: ["+everythingButJobs+"]}")
+	// No other World's profile selects the management cluster by this label.
+	mgmt := w.Management()
+	mgmt.Label(mgmt.Ref, w.Name, "shop")
+	t.Cleanup(func() { mgmt.Label(mgmt.Ref, w.Name, "") })
+	w.Hub.Apply(`---
+{apiVersion: lib.projectsveltos.io/v1beta1, kind: RoleRequest, metadata: {name: $NS-shop}, spec: {clusterSelector: {matchLabels: {$NS: shop}},
+  serviceAccountNamespace: $NS, serviceAccountName: shop, roleRefs: [{kind: ConfigMap, namespace: $NS, name: roles}]}}`)
+	const request = "RoleRequest/$NS-shop"
+	w.WaitReady(request, "ready on 1 cluster")
+	w.Hub.ExpectAbsent("ServiceAccount/projectsveltos/$NS--shop")
+
+	w.Source("local", harness.ConfigMap("note", "x"))
+	profile := applyAsShops(w, "Profile", "local", "policyRefs: [{kind: ConfigMap, name: local, deploymentType: Local}]")
+	w.Hub.WaitValue("note", "x")
+	w.Hub.Delete(profile)
+	w.Hub.WaitAbsent(profile, "ConfigMap/note")
+	w.Hub.Delete(request)
+	w.Hub.WaitAbsent(request, "Role/shop")
+}
+
+func TestATenantsProfileRemovesNothingWithAnAdministratorsRights(t *testing.T) {
+	w := harness.New(t)
+	c := w.Cluster("push", harness.Push)
+	w.WaitReady(grantShop(w, "{apiGroups: [''], resources: [configmaps], resourceNames: [own], verbs: ['*']}"))
+	w.WaitReady(w.ClusterProfile("app", asManifest(w, "admins", "admins", "x")))
+
+	profile := applyAsShops(w, "ClusterProfile", "app", asManifest(w, "own", "own", "x"))
+	w.WaitNotReady(profile, "removing ConfigMap $NS/admins", shopUser, "cannot delete")
+	c.WaitValue("admins", "x")
+	w.Hub.Label(profile, names.TenantNameLabel, "kubernetes-admin")
+	c.WaitAbsent("ConfigMap/admins")
+}
+
+func TestAProfileLearnsNothingOfClusterScopedObjects(t *testing.T) {
+	w := harness.New(t)
+	w.Cluster("push", harness.Push)
+	reading := func(name, resource string) string {
+		return w.Profile(name, "templateResourceRefs: [{identifier: X, optional: true, resource: {apiVersion: v1, "+resource+"}}]\n"+harness.PolicyRefs("show"))
+	}
+	w.Source("show", harness.ConfigMap("shown", "x"))
+	w.WaitNotReady(reading("present", "kind: Namespace, name: default"), "Namespace default is outside namespace $NS")
+	w.WaitNotReady(reading("absent", "kind: Namespace, name: $NS-absent"), "Namespace $NS-absent is outside namespace $NS")
+
+	own := w.Profile("own", "templateResourceRefs: [{identifier: X, resource: {apiVersion: v1, kind: ServiceAccount, name: late}}]\n"+harness.PolicyRefs("show"))
+	w.WaitNotReady(own, "ServiceAccount $NS/late does not exist")
+	w.Hub.Apply("---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: late}}")
+	w.WaitReady(own)
+}
+
 // allowShop gives the tenant's ServiceAccount rights in $NS of the management cluster.
 func allowShop(w *harness.World, rules ...string) {
 	w.Hub.Apply(`---

@@ -34,7 +34,7 @@ func (s *sweep) reasonToKeep(ctx context.Context, entry held, found *apply.Found
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		holder, _ := d.Inventory.Holder(id)
-		if !d.goesUnaided(holder.Bundle, entry) {
+		if !s.goesUnaided(holder.Bundle, entry) {
 			return true
 		}
 		if wait == nil {
@@ -66,7 +66,7 @@ func (s *sweep) reasonToKeepNamespace(entry held) (string, error) {
 	defer d.mu.Unlock()
 	tenants := d.Inventory.BundlesIn(name)
 	switch {
-	case slices.ContainsFunc(tenants, func(key string) bool { return !d.goesUnaided(key, entry) }):
+	case slices.ContainsFunc(tenants, func(key string) bool { return !s.goesUnaided(key, entry) }):
 		return "it holds objects that are still deployed", nil
 	case len(tenants) > 0:
 		return "", s.awaitWithdrawal(tenants[0])
@@ -74,10 +74,10 @@ func (s *sweep) reasonToKeepNamespace(entry held) (string, error) {
 	return "", nil
 }
 
-// goesUnaided reports whether a bundle is being deleted, and does not wait for that of entry to go first.
-func (d *Deployer) goesUnaided(key string, entry held) bool {
-	b := d.bundles[key]
-	return b.deleting() && key != entry.owner.Bundle && !d.needs(d.bundles[entry.owner.Bundle], b, map[*bundle]bool{})
+// goesUnaided reports whether a bundle is being deleted, may be waited for, and does not wait for that of entry to go first.
+func (s *sweep) goesUnaided(key string, entry held) bool {
+	d, b := s.d, s.d.bundles[key]
+	return b.deleting() && s.waitsFor(b) && key != entry.owner.Bundle && !d.needs(d.bundles[entry.owner.Bundle], b, map[*bundle]bool{})
 }
 
 // awaitWithdrawal leaves another bundle's objects to its own withdrawal, which has checks and an order to keep.
@@ -85,7 +85,8 @@ func (s *sweep) awaitWithdrawal(key string) error {
 	for _, owner := range s.d.Inventory.Owners(key) {
 		s.await(holdings(owner))
 	}
-	return waiting("waiting for %s to be removed first", s.d.bundles[key].spec.Name)
+	b := s.d.bundles[key]
+	return s.waitingFor(b, "waiting for "+b.spec.Name+" to be removed first")
 }
 
 func (s *sweep) keep(what string) {

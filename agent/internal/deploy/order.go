@@ -72,24 +72,27 @@ func (w *worker) awaitPrerequisites(spec *assignment.Bundle) error {
 	return nil
 }
 
-// awaitDependents returns nil once nothing that depends on b is left in the cluster.
-func (w *worker) awaitDependents(b *bundle) error {
-	d := w.d
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	var first string
-	for dependent := range d.dependents[b.key] {
-		// The members of a cycle would wait for each other for ever.
-		if (first == "" || dependent.spec.Name < first) && len(d.Inventory.Owners(dependent.key)) > 0 &&
-			dependent.holdsBack(b) && !d.needs(b, dependent, map[*bundle]bool{}) {
-			first = dependent.spec.Name
-		}
-	}
-	if first == "" {
+// awaitDependents returns nil once nothing that depends on b is left in the cluster. Nothing keeps rights from being revoked.
+func (s *sweep) awaitDependents(b *bundle) error {
+	if s.spec.Grants != "" {
 		return nil
 	}
-	w.await(dependentsOf(b.key))
-	return waiting("waiting for %s, which depends on it, to be removed first", first)
+	d := s.d
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var first *bundle
+	for dependent := range d.dependents[b.key] {
+		// The members of a cycle would wait for each other for ever.
+		if (first == nil || dependent.spec.Name < first.spec.Name) && len(d.Inventory.Owners(dependent.key)) > 0 &&
+			s.waitsFor(dependent) && !d.needs(b, dependent, map[*bundle]bool{}) {
+			first = dependent
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	s.await(dependentsOf(b.key))
+	return s.waitingFor(first, "waiting for "+first.spec.Name+", which depends on it, to be removed first")
 }
 
 // needs reports whether b depends on other, directly or not.

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +15,9 @@ import (
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
-// revocationGrace is how long a RoleRequest that leaves a cluster waits for its
-// tenant's withdrawals. It is bounded, because the tenant can make those last.
-const revocationGrace = 2 * time.Minute
+// tenantGrace is how long a RoleRequest, or any other bundle that is not the tenant's own,
+// waits for a tenant's withdrawals. It is bounded, because the tenant can make those last.
+const tenantGrace = 2 * time.Minute
 
 // checkRights fails the pieces that a tenant may not write, before it claims them.
 // A claim alone would keep an object from its owner, or from being corrected or removed.
@@ -126,7 +127,7 @@ func (w *worker) requireRoleRequest(user string) error {
 
 // awaitTenant lets a tenant finish removing before a RoleRequest takes its rights away.
 func (w *withdrawal) awaitTenant(r *removal) error {
-	if r.spec.Grants == "" || time.Since(r.sweep.began) > revocationGrace {
+	if r.spec.Grants == "" || time.Since(r.sweep.began) > tenantGrace {
 		return nil
 	}
 	d := w.d
@@ -135,23 +136,30 @@ func (w *withdrawal) awaitTenant(r *removal) error {
 	for _, b := range d.bundles {
 		if b.deleting() && b.actsAs(r.spec.Grants) && len(d.Inventory.Owners(b.key)) > 0 {
 			return obstacle{state: pennantv1.StateWaiting, after: removalDelay, message: fmt.Sprintf(
-				"waiting up to %s for the tenant's add-ons to be removed first", revocationGrace)}
+				"waiting up to %s for the tenant's add-ons to be removed first", tenantGrace)}
 		}
 	}
 	return nil
 }
 
 func (b *bundle) actsAs(user string) bool {
-	return slices.ContainsFunc(b.spec.Features, func(f assignment.Feature) bool { return f.Policy.User == user })
+	return b.spec.User == user || slices.ContainsFunc(b.spec.Features, func(f assignment.Feature) bool { return f.Policy.User == user })
 }
 
-// holdsBack reports whether b delays the removal of a prerequisite. A tenant
-// cannot keep another's bundle deployed, and nothing keeps rights from being revoked.
-func (b *bundle) holdsBack(prerequisite *bundle) bool {
-	if prerequisite.spec == nil || prerequisite.spec.Grants != "" {
-		return false
-	}
-	return b.deleting() || !slices.ContainsFunc(b.spec.Features, func(f assignment.Feature) bool {
-		return f.Policy.User != "" && !prerequisite.actsAs(f.Policy.User)
-	})
+// waitsFor reports whether b may delay the sweep. A tenant cannot keep what is another's deployed.
+func (s *sweep) waitsFor(b *bundle) bool {
+	return b.spec.MayKeep(s.spec) || (b.deleting() && time.Since(s.began) <= tenantGrace)
 }
+
+// waitingFor returns the obstacle for a bundle that the sweep waits for. No signal marks the end of a tenant's time.
+func (s *sweep) waitingFor(b *bundle, message string) error {
+	wait := obstacle{state: pennantv1.StateWaiting, message: message}
+	if !b.spec.MayKeep(s.spec) {
+		wait.message, wait.after = fmt.Sprintf("%s (for up to %s)", message, tenantGrace), removalDelay
+	}
+	return wait
+}
+
+// remover returns whom an entry is removed as: whoever deployed it, unless the bundle is now a tenant's.
+// The inventory knows bundles by name, and may outlive all that the hub knew of an earlier owner.
+func (s *sweep) remover(entry held) string { return cmp.Or(s.spec.User, entry.User) }

@@ -158,21 +158,21 @@ func (s *sweep) removeRelease(ctx context.Context, entry held) error {
 	if s.leave || entry.Release == (inventory.Release{}) || s.handedOver[entry.Release.HelmRelease] {
 		return nil
 	}
-	if err := s.requireRoleRequest(entry.User); err != nil {
+	if err := s.requireRoleRequest(s.remover(entry)); err != nil {
 		return err
 	}
 	removal := entry.Release.Removal
 	removal.RemoveCRDs, removal.DisableWait = s.removeCRDs, removal.DisableWait && !s.thorough
 	graceful, stop := s.d.withGrace(ctx)
 	defer stop()
-	kept, err := s.d.as(entry.User).helm.Uninstall(graceful, removal)
+	kept, err := s.d.as(s.remover(entry)).helm.Uninstall(graceful, removal)
 	for _, crd := range kept {
 		s.keep(keptCRD(crd))
 	}
 	return err
 }
 
-// removeObject reads and unmarks as the agent, so that a tenant without rights can still let go. All else is the entry's user's.
+// removeObject reads and unmarks as the agent, so that a tenant without rights can still let go. All else is the remover's.
 func (s *sweep) removeObject(ctx context.Context, entry held) error {
 	d := s.d
 	found, err := d.applier.Find(ctx, entry.ID)
@@ -188,10 +188,10 @@ func (s *sweep) removeObject(ctx context.Context, entry held) error {
 		s.keep(entry.String() + " (" + reason + ")")
 		return found.Unmark(d.ctx)
 	}
-	if err := s.requireRoleRequest(entry.User); err != nil {
+	if err := s.requireRoleRequest(s.remover(entry)); err != nil {
 		return err
 	}
-	found = found.Through(d.as(entry.User).applier)
+	found = found.Through(d.as(s.remover(entry)).applier)
 	if _, handedOver := s.handedOver[assignment.ReleaseID(entry.Namespace, entry.Name)]; handedOver && isHelmRelease(entry.ID) {
 		if err := found.Suspend(d.ctx); err != nil {
 			return err

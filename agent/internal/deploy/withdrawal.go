@@ -172,7 +172,7 @@ func (w *withdrawal) delete(ctx context.Context, r *removal) error {
 		return err
 	}
 	if r.passed == 0 {
-		if err := w.awaitDependents(w.bundle); err != nil {
+		if err := r.sweep.awaitDependents(w.bundle); err != nil {
 			return err
 		}
 		if err := w.passAll(ctx, r, "preDeleteChecks", func(c assignment.Checks) []assignment.Check { return c.PreDelete }); err != nil {

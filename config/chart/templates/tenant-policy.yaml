@@ -29,13 +29,6 @@ spec:
     # Whoever may create RoleRequests can give themselves any right anyway.
     - name: not-an-administrator
       expression: "!authorizer.group('lib.projectsveltos.io').resource('rolerequests').check('create').allowed()"
-    - name: more-than-removing-finalizers
-      expression: >-
-        request.operation != 'UPDATE' || object.?spec != oldObject.?spec ||
-        object.metadata.?labels != oldObject.metadata.?labels ||
-        object.metadata.?annotations != oldObject.metadata.?annotations ||
-        object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences ||
-        object.metadata.?finalizers.orValue([]).exists(f, !(f in oldObject.metadata.?finalizers.orValue([])))
   variables:
     {{- range $object := list "object" "oldObject" }}
     - name: {{ $object }}Namespace

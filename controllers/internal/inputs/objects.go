@@ -92,7 +92,7 @@ func (v *View) Object(kind schema.GroupVersionKind, key types.NamespacedName) (c
 			typed = cluster
 		}
 	default:
-		return v.watched(kind, key)
+		return v.watched(kindKey{kind: kind}, key)
 	}
 	if typed == nil {
 		return nil, nil
@@ -105,12 +105,28 @@ func (v *View) Object(kind schema.GroupVersionKind, key types.NamespacedName) (c
 	return object, nil
 }
 
+var _ compile.ScopedInputs = (*View)(nil)
+
+// NamespacedObject implements compile.ScopedInputs.
+func (v *View) NamespacedObject(kind schema.GroupVersionKind, key types.NamespacedName) (compile.Object, error) {
+	if kind == libv1.GroupVersion.WithKind(libv1.SveltosClusterKind) {
+		return v.Object(kind, key)
+	}
+	ctx, cancel := context.WithTimeout(v.in.ctx, firstAnswer)
+	defer cancel()
+	// If discovery fails, the watch says why, and tells when to ask again.
+	if resource, err := v.in.kinds.watcher.Resource(ctx, kind); err == nil && !resource.Namespaced {
+		return nil, compile.ErrClusterScoped
+	}
+	return v.watched(kindKey{kind, key.Namespace}, key)
+}
+
 // kinds holds a watch of each other kind that is read.
 type kinds struct {
 	watcher *kube.Watcher
 
 	mu      sync.Mutex
-	watches map[schema.GroupVersionKind]*kindWatch
+	watches map[kindKey]*kindWatch
 }
 
 type kindWatch struct {
@@ -118,18 +134,18 @@ type kindWatch struct {
 	began time.Time
 }
 
-func (v *View) watched(kind schema.GroupVersionKind, key types.NamespacedName) (compile.Object, error) {
-	v.note(kindKey(kind))
+func (v *View) watched(scope kindKey, key types.NamespacedName) (compile.Object, error) {
+	v.note(scope)
 	// The kind may turn out to be cluster-scoped.
-	v.note(objectKey{kind, key.Namespace, key.Name})
-	v.note(objectKey{kind, "", key.Name})
+	v.note(objectKey{scope.kind, key.Namespace, key.Name})
+	v.note(objectKey{scope.kind, "", key.Name})
 
-	watch := v.in.watch(kind)
+	watch := v.in.watch(scope)
 	ctx, cancel := context.WithDeadline(v.in.ctx, watch.began.Add(firstAnswer))
 	defer cancel()
 	_ = watch.Wait(ctx)
 	object, err := watch.Get(key.Namespace, key.Name)
-	if object == nil && err == nil {
+	if object == nil && err == nil && scope.namespace == "" {
 		object, err = watch.Get("", key.Name)
 	}
 	switch {
@@ -143,30 +159,31 @@ func (v *View) watched(kind schema.GroupVersionKind, key types.NamespacedName) (
 	return nil, err
 }
 
-func (in *Inputs) watch(kind schema.GroupVersionKind) *kindWatch {
+func (in *Inputs) watch(scope kindKey) *kindWatch {
 	k := &in.kinds
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.watches == nil {
-		k.watches = map[schema.GroupVersionKind]*kindWatch{}
+		k.watches = map[kindKey]*kindWatch{}
 	}
-	if k.watches[kind] == nil {
-		k.watches[kind] = &kindWatch{began: time.Now(), Subscription: k.watcher.Subscribe(kube.Query{GVK: kind}, func(namespace, name string) {
+	if k.watches[scope] == nil {
+		query := kube.Query{GVK: scope.kind, Namespace: scope.namespace}
+		k.watches[scope] = &kindWatch{began: time.Now(), Subscription: k.watcher.Subscribe(query, func(namespace, name string) {
 			if name == "" {
-				in.readers.changed(kindKey(kind))
+				in.readers.changed(scope)
 			} else {
-				in.readers.changed(objectKey{kind, namespace, name})
+				in.readers.changed(objectKey{scope.kind, namespace, name})
 			}
 		})}
 	}
-	return k.watches[kind]
+	return k.watches[scope]
 }
 
 func (in *Inputs) tidyKinds() {
 	in.kinds.mu.Lock()
 	defer in.kinds.mu.Unlock()
-	maps.DeleteFunc(in.kinds.watches, func(kind schema.GroupVersionKind, watch *kindWatch) bool {
-		unused := !in.readers.any(kindKey(kind))
+	maps.DeleteFunc(in.kinds.watches, func(scope kindKey, watch *kindWatch) bool {
+		unused := !in.readers.any(scope)
 		if unused {
 			watch.Close()
 		}

@@ -19,8 +19,12 @@ type (
 	selectionKey   struct{ namespace, selector string }
 	dataKey        assignment.Ref
 	observationKey types.NamespacedName
-	kindKey        schema.GroupVersionKind
-	objectKey      struct {
+	// kindKey is a kind in one namespace, or in all.
+	kindKey struct {
+		kind      schema.GroupVersionKind
+		namespace string
+	}
+	objectKey struct {
 		kind            schema.GroupVersionKind
 		namespace, name string
 	}
