@@ -44,6 +44,7 @@ type draft struct {
 }
 
 func (p *pass) newInstance(owner *Owner, outcome *Outcome, e *event, target *cluster) *instance {
+	owner = p.ownerOn(owner, target)
 	i := &instance{pass: p, owner: owner, outcome: outcome, event: e, target: target, name: owner.Ref.String()}
 	if e != nil && e.match != "" {
 		i.match = e.match

@@ -21,7 +21,7 @@ func (p *pass) compileProfiles(origin *cluster) {
 		w.addFor(b)
 	}
 	for _, b := range p.request.Previous {
-		if owner := p.request.Catalog.Owner(b.Owner); owner == nil || owner.DryRun() || p.staysUndecided(b) {
+		if owner := p.ownerOf(b); owner == nil || owner.DryRun() || p.staysUndecided(b) {
 			w.addFor(b)
 		}
 	}
@@ -74,13 +74,13 @@ func (w *wanted) addFor(b *assignment.Bundle) {
 	if b.Target != w.request.Origin || w.options.ManualPrerequisites || (b.Tombstone != nil && b.Tombstone.Mode != assignment.Preview) {
 		return
 	}
-	if owner := w.request.Catalog.Owner(b.Owner); owner != nil {
+	if owner := w.ownerOf(b); owner != nil {
 		w.addPrerequisites(owner)
 		return
 	}
 	// The absence of an owner withdraws nothing, its prerequisites included.
 	for _, prerequisite := range b.DependsOn {
-		if kept := w.previousPart(prerequisite.Key, b.Target); kept != nil && kept.Tombstone == nil {
+		if kept := w.previousPart(prerequisite.Key, b.Target); kept != nil && kept.Tombstone == nil && b.MayKeep(kept) {
 			w.bring(kept.Owner)
 		}
 	}

@@ -184,6 +184,7 @@ func (i *instance) templateResource(entry libv1.TemplateResourceRef) (Object, er
 	if err != nil {
 		return nil, err
 	}
+	defer i.watchingOnly(entry.WatchFields)()
 	object, err := i.hubObject(schema.FromAPIVersionAndKind(entry.Resource.APIVersion, ref.Kind), ref)
 	if err == nil && object == nil && !entry.Optional {
 		return nil, missing("%s does not exist", ref)

@@ -65,3 +65,16 @@ func TestATenantsReleaseDoesNotStandInWithAnAdministratorsRights(t *testing.T) {
 		t.Errorf("as %q it is told %+v", f.Policy.User, f)
 	}
 }
+
+func TestATenantsOrphanKeepsOnlyItsOwnPrerequisites(t *testing.T) {
+	w := newWorld(t, roleRequest("shop", onProd), profile("app", onProd, "dependsOn: [own, legacy]"), profile("own"), profile("legacy", onProd),
+		ofTenant("ClusterProfile app"), ofTenant("ClusterProfile own")).compile()
+	w.remove("ClusterProfile app").apply(profile("legacy", "clusterSelector: null"))
+	w.expect("app on edge (orphaned):", "own on edge:", "legacy on edge (Delete):", grantedOnEdge)
+}
+
+func TestAnOrphanKeepsItsPrerequisitesWhenATenantTakesItsName(t *testing.T) {
+	const id = "ClusterProfile app"
+	w := newWorld(t, profile("app", onProd, "dependsOn: [base]"), withUID(id, "first"), profile("base")).compile()
+	w.remove(id).apply(profile("app")).apply(ofTenant(id)).apply(withUID(id, "second")).expect("app on edge (orphaned):", "base on edge:")
+}
