@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,16 +100,16 @@ func (o *rolloutStatusOptions) await(cmd *cobra.Command, target steer.Target) er
 	ctx, cancel := o.limit(cmd.Context())
 	defer cancel()
 	display := newDisplay(cmd.ErrOrStderr(), "")
-	var last *steer.Progress
+	var first, last *steer.Progress
 	follow := func(ctx context.Context, until func(*steer.Progress) bool) error {
 		return target.Follow(ctx, func(p *steer.Progress) (bool, error) {
-			last = p
+			first, last = cmp.Or(first, p), p
 			return until(p), display.show(p)
 		})
 	}
-	// A change that cannot be rendered makes no revision.
+	// A change that cannot be rendered makes no revision. An error that was there before is not its.
 	over := func(p *steer.Progress) bool {
-		return p.Outcome != steer.Running && (p.Revision > o.after || o.after == 0 || p.Stalled())
+		return p.Outcome != steer.Running && (p.Revision > o.after || o.after == 0 || (p.Stalled() && p.Message != first.Message))
 	}
 
 	early, stop := context.WithTimeout(ctx, newsDelay)

@@ -91,6 +91,8 @@ type Outcome struct {
 	Matches int
 	// Layers holds a digest of each ConfigMap or Secret that a profile took values or patches from.
 	Layers map[string]string
+	// Skipped holds the IDs of the units whose optional source is absent.
+	Skipped map[string]bool
 }
 
 const maxWarnings = 10
@@ -106,6 +108,13 @@ func (o *Outcome) warn(message string) {
 	if message != "" && len(o.Warnings) < maxWarnings && !slices.Contains(o.Warnings, message) {
 		o.Warnings = append(o.Warnings, message)
 	}
+}
+
+func (o *Outcome) noteSkipped(unit string) {
+	if o.Skipped == nil {
+		o.Skipped = map[string]bool{}
+	}
+	o.Skipped[unit] = true
 }
 
 func (o *Outcome) noteLayer(layer *Data) {

@@ -11,29 +11,29 @@ import (
 
 // Admit returns the bundles to store under a verdict. One that does not change keeps its pointer.
 func (s *Share) Admit(p Policy, c Compilation, change Change, v Verdict, now time.Time) []*assignment.Bundle {
-	admitted := make([]*assignment.Bundle, 0, len(s.pairs))
-	for _, part := range s.pairs {
-		if part.stored == part.wanted && v.Move != Return && !s.unrecorded(p, part.stored) {
+	admitted := make([]*assignment.Bundle, 0, len(s.groups))
+	for g, part := range s.parts() {
+		if part.stored == part.wanted && v.Move != Return && !g.unrecorded(p, part.stored) {
 			admitted = append(admitted, part.stored)
 			continue
 		}
 		b, exists := *part.wanted, true
 		if part.stored != nil {
-			b.Stamp = s.recorded(part.stored)
+			b.Stamp = g.recorded(part.stored)
 		}
-		switch updates := s.updates(part); {
-		case s.deletes(part) && change.Loss.Weight > 0 && !v.Withdraw:
+		switch updates := s.updates(g, part); {
+		case s.deletes(g, part) && !v.Withdraw:
 			b, exists = kept(part, b)
 		case updates && v.Move == Advance:
-			b.Stamp = s.advanced(part, b.Stamp, v, assignment.Provenance{Revision: v.Revision, Spec: p.Spec, Layers: c.Layers, Matches: c.Matches})
-		case updates || (change.Pending && v.Move != Advance && deployed(part.stored) && deployed(&b) && !generated(&b)):
+			b.Stamp = g.advanced(part, b.Stamp, v, assignment.Provenance{Revision: v.Revision, Spec: p.Spec, Layers: c.Layers, Matches: c.Matches})
+		case updates || (change.Pending && v.Move != Advance && deployed(part.stored) && deployed(&b) && !g.free):
 			// A part that would only wait for one that is kept is kept too.
 			b, exists = kept(part, b)
 		}
 		if !exists {
 			continue
 		}
-		if v.Move == Return && canReturn(&b) && b.Stamp.Revision == v.Revision {
+		if v.Move == Return && canReturn(&b) && b.Stamp.Revision == v.Revision && (v.Whole || !b.Stamp.Proven) {
 			b = returned(b, v, now)
 		} else if v.Move == Return {
 			b.Features = withoutWaiting(b.Features)
@@ -48,9 +48,9 @@ func (s *Share) Admit(p Policy, c Compilation, change Change, v Verdict, now tim
 }
 
 // recorded returns a stored bundle's stamp with what its agent has said since.
-func (s *Share) recorded(b *assignment.Bundle) assignment.Stamp {
+func (g *group) recorded(b *assignment.Bundle) assignment.Stamp {
 	stamp := b.Stamp
-	if deployed(b) && !generated(b) && !s.sick[b.Key] {
+	if deployed(b) && !g.free && !g.sick {
 		stamp.Proven, stamp.Slot = true, false
 	}
 	return stamp
@@ -84,11 +84,11 @@ func kept(part pair, wanted assignment.Bundle) (b assignment.Bundle, exists bool
 	return b, true
 }
 
-func (s *Share) advanced(part pair, stamp assignment.Stamp, v Verdict, from assignment.Provenance) assignment.Stamp {
+func (g *group) advanced(part pair, stamp assignment.Stamp, v Verdict, from assignment.Provenance) assignment.Stamp {
 	fallback := stamp.Fallback
 	switch before := part.stored; {
 	case before == nil || returnedToAbsence(before):
-		if main := s.main(part.wanted.Key); part.wanted.Executor != part.wanted.Target && rendered(main) && (main.Stamp.Fallback != nil || s.proven(main)) {
+		if main := g.main.stored; part != g.main && rendered(main) && (main.Stamp.Fallback != nil || g.proven(main)) {
 			fallback = &assignment.Fallback{Absent: true}
 		}
 	case stamp.Proven && !before.DryRun && rendered(before) && (stamp.Revision != v.Revision || part.wanted.DryRun):

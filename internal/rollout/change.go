@@ -1,8 +1,9 @@
 package rollout
 
 import (
-	"maps"
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/digest"
@@ -10,28 +11,28 @@ import (
 
 // Compilation is what the compiler says of an owner on one origin, beside its bundles.
 type Compilation struct {
+	// Noticed is when the hub learnt of the earliest change that it includes.
+	Noticed time.Time
 	// Complete is true if every input could be read. Rendering is true if one is only slow.
 	Complete, Rendering bool
+	// Skipped holds the IDs of the units whose optional source is absent.
+	Skipped map[string]bool
 	// Matches and Layers go into the stamp.
 	Matches int
 	Layers  map[string]string
 }
 
-// updates reports whether a pair differs in what the gate paces: anything but the withdrawal of a whole bundle.
-func (s *Share) updates(p pair) bool {
+// updates reports whether a part differs in what the gate paces: anything but the withdrawal of a whole bundle.
+func (s *Share) updates(g *group, p pair) bool {
 	switch {
-	case p.stored == p.wanted || generated(p.wanted):
+	case p.stored == p.wanted || g.free:
 		return false
 	case p.wanted.Tombstone != nil:
-		return deployed(p.stored) && !s.ended[p.wanted.Key] && !s.leaving(p.wanted)
+		return deployed(p.stored) && !g.ended() && !s.leaving(p.wanted)
 	case p.stored == nil || returnedToAbsence(p.stored):
 		return rendered(p.wanted)
 	}
 	return differs(p.stored, p.wanted) || differs(p.wanted, p.stored)
-}
-
-func returnedToAbsence(b *assignment.Bundle) bool {
-	return b.Tombstone != nil && b.Stamp.Fallback != nil && b.Stamp.Fallback.Absent
 }
 
 // differs reports whether a has a revision of a feature that b has not.
@@ -43,25 +44,39 @@ func differs(a, b *assignment.Bundle) bool {
 }
 
 func (s *Share) leaving(b *assignment.Bundle) bool {
-	return s.fleet.Leaving(b.Origin) || s.fleet.Leaving(s.ID.Target)
+	return s.fleet.Leaving(b.Origin) || s.fleet.Leaving(s.ID.Target) || s.fleet.Leaving(cmp.Or(b.Target, b.Origin))
 }
 
-// Change compares what is wanted with what is stored. Halted asks for the digest of the inputs in any case.
-func (s *Share) Change(p Policy, c Compilation, standing Standing, halted bool) Change {
-	change := Change{Known: c.Complete, Rendering: c.Rendering, Preview: true, Continues: !standing.Proven}
-	for _, part := range s.pairs {
+// Change compares what is wanted with what is stored. Witness is what Gate.Witness says of this member.
+func (s *Share) Change(p Policy, c Compilation, standing Standing, witness string) Change {
+	change := Change{
+		Noticed: c.Noticed, Known: c.Complete, Rendering: c.Rendering, Preview: true, Continues: !standing.Proven,
+		Single: len(s.groups) == 1, Testimony: Testimony{Bundle: witness, Gone: witness != ""},
+	}
+	for g, part := range s.parts() {
 		change.Known = change.Known && !slices.ContainsFunc(part.wanted.Features, func(f assignment.Feature) bool {
 			return f.Hold != nil && f.Hold.Inputs == ""
 		})
-		if s.updates(part) {
-			change.Pending, change.Preview = true, change.Preview && part.wanted.DryRun
-			change.Continues = change.Continues && continues(part)
-			change.Causes = s.addCauses(change.Causes, p, c, part)
+		if !s.updates(g, part) {
+			continue
+		}
+		change.Pending, change.Preview = true, change.Preview && part.wanted.DryRun
+		change.Continues = change.Continues && continues(part)
+		if before := cmp.Or(part.stored, g.main.stored); rendered(before) {
+			change.Causes, change.Changing = addCauses(change.Causes, p, c, before, part.wanted), cmp.Or(change.Changing, g.key())
 		}
 	}
 	change.Preview, change.Continues = change.Preview && change.Pending, change.Continues && change.Pending
-	if change.Known && (change.Pending || halted) {
-		change.Inputs = s.inputs()
+	if change.Known && change.Pending {
+		change.Inputs = inputsOf(s.groups...)
+	}
+	for _, g := range s.groups {
+		if witness == g.key() && !g.ended() {
+			change.Testimony.Gone, change.Testimony.Pending = false, slices.ContainsFunc(g.pairs, func(p pair) bool { return s.updates(g, p) })
+			if change.Known {
+				change.Testimony.Inputs = inputsOf(g)
+			}
+		}
 	}
 	change.Loss, change.Going = s.loss(p, c)
 	return change
@@ -75,102 +90,25 @@ func continues(p pair) bool {
 	})
 }
 
-// inputs leaves out a trigger's new matches, which say nothing about a fault in the others.
-func (s *Share) inputs() string {
-	known := map[string]bool{}
-	for _, p := range s.pairs {
-		known[p.wanted.Key] = known[p.wanted.Key] || p.stored != nil
-	}
+// inputsOf leaves out a trigger's new matches, which make no revision.
+func inputsOf(groups ...*group) string {
 	var parts []string
-	for _, p := range s.pairs {
-		if b := p.wanted; b.Tombstone == nil && !generated(b) && (known[b.Key] || b.Match == "") {
-			for _, f := range b.Features {
+	for _, g := range groups {
+		if g.free || (len(groups) > 1 && !slices.ContainsFunc(g.pairs, func(p pair) bool { return p.stored != nil })) {
+			continue
+		}
+		for _, p := range g.pairs {
+			for _, f := range p.wanted.Features {
 				inputs := f.InputsDigest()
 				if f.Hold != nil {
 					inputs = f.Hold.Inputs
 				}
-				parts = append(parts, b.Key+string(b.Executor)+string(f.Name)+inputs)
+				if p.wanted.Tombstone == nil {
+					parts = append(parts, p.wanted.Key+string(p.wanted.Executor)+string(f.Name)+inputs)
+				}
 			}
 		}
 	}
 	slices.Sort(parts)
 	return digest.Of(parts)
-}
-
-func (s *Share) addCauses(causes []string, p Policy, c Compilation, part pair) []string {
-	before := part.stored
-	if before == nil && part.wanted.Executor != part.wanted.Target {
-		before = s.main(part.wanted.Key)
-	}
-	if !rendered(before) || len(causes) >= maxCauses {
-		return causes
-	}
-	var found []string
-	if before.Stamp.Spec != p.Spec {
-		found = append(found, causeSpec)
-	}
-	for _, layer := range slices.Concat(slices.Sorted(maps.Keys(c.Layers)), slices.Sorted(maps.Keys(before.Stamp.Layers))) {
-		// Another spec may name other layers, and a feature that is held has read none.
-		was, is := before.Stamp.Layers[layer], c.Layers[layer]
-		if was != is && ((was != "" && is != "") || (before.Stamp.Spec == p.Spec && c.Complete)) {
-			found = append(found, layer)
-		}
-	}
-	found = append(found, unitCauses(before, part.wanted, before.Stamp.Spec == p.Spec)...)
-	if len(found) == 0 {
-		found = []string{causeOther}
-	}
-	for _, cause := range found {
-		if !slices.Contains(causes, cause) {
-			causes = append(causes, cause)
-		}
-	}
-	return causes
-}
-
-// main returns the stored part of a bundle that its target executes.
-func (s *Share) main(key string) *assignment.Bundle {
-	for _, p := range s.pairs {
-		if p.wanted.Key == key && p.wanted.Executor == p.wanted.Target {
-			return p.stored
-		}
-	}
-	return nil
-}
-
-func units(b *assignment.Bundle) map[string]assignment.Unit {
-	all := map[string]assignment.Unit{}
-	for _, f := range b.Features {
-		for _, u := range f.Units {
-			all[u.ID] = u
-		}
-	}
-	return all
-}
-
-func unitCauses(before, after *assignment.Bundle, sameSpec bool) (causes []string) {
-	old, fresh := units(before), units(after)
-	for _, id := range slices.Sorted(maps.Keys(fresh)) {
-		u := fresh[id]
-		was, existed := old[id]
-		delete(old, id)
-		// A chart's sources are its layers.
-		if edited := u.Source.Kind != "chart" && u.Memo.Source != was.Memo.Source; (existed && (edited || u.Missing != was.Missing)) || (!existed && sameSpec) {
-			causes = append(causes, u.Source.String())
-		}
-		if existed && u.Memo.Values != was.Memo.Values && slices.Equal(u.Memo.Reads, was.Memo.Reads) && slices.Equal(u.Memo.EventReads, was.Memo.EventReads) {
-			causes = append(causes, causeData)
-		}
-		for _, chart := range u.Charts {
-			if at := slices.IndexFunc(was.Charts, func(c assignment.Chart) bool { return c.Release == chart.Release }); at >= 0 && was.Charts[at].Archive.Digest != chart.Archive.Digest {
-				causes = append(causes, "chart "+chart.Name+" "+was.Charts[at].Version+" to "+chart.Version)
-			}
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(old)) {
-		if sameSpec && before.Executor == after.Executor {
-			causes = append(causes, old[id].Source.String())
-		}
-	}
-	return causes
 }

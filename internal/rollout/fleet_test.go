@@ -25,6 +25,8 @@ type fleet struct {
 	clusters []*cluster
 	gate     *Gate
 	status   libv1.RolloutStatus
+	// noticed, if set, is the time of the change that is being compiled.
+	noticed time.Time
 	// faulty makes some writes fail, before or after they land.
 	faulty bool
 	// edited is true if an input changed since a rejection was stored.
@@ -170,8 +172,8 @@ func (f *fleet) reconcile(c *cluster) {
 		if shares := Split(f, listed(c.stored), f.render(c)); len(shares) == 0 {
 			f.gate.Remove(id)
 		} else {
-			s, compiled := shares[0], Compilation{Complete: c.selected}
-			change := s.Change(f.policy, compiled, s.Standing(), f.gate.Halted())
+			s, compiled := shares[0], Compilation{Complete: c.selected, Noticed: f.noticed}
+			change := s.Change(f.policy, compiled, s.Standing(), f.gate.Witness(id))
 			v := f.gate.Propose(f.policy, id, s.Standing(), change, f.now)
 			admitted, move = s.Admit(f.policy, compiled, change, v, f.now), v.Move
 		}

@@ -56,9 +56,6 @@ func NewGate(status *libv1.RolloutStatus, thresholds Guard) *Gate {
 	return g
 }
 
-// Halted reports whether a revision is rejected. Change.Inputs is then needed also where nothing is pending.
-func (g *Gate) Halted() bool { return g.rejected != nil }
-
 // Changed reports whether a Step is due, and forgets it.
 func (g *Gate) Changed() bool {
 	changed := g.changed
@@ -71,18 +68,16 @@ func (g *Gate) Changed() bool {
 func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Verdict {
 	m := g.members[id]
 	if m == nil {
-		m = &member{}
+		m = &member{Standing: Standing{Weight: s.Weight}}
+		g.guard.weight += s.Weight
 		g.members[id] = m
 		if !g.warm {
 			g.history.recover(s.Revision, now)
 		}
-		if s.Weight == 0 {
-			m.leave.born = p.Generation
-		}
 	}
 	g.stand(m, s, now)
 	g.changed = g.changed || m.woken || !c.equal(m.Change)
-	g.guard.note(p, m, c.Loss, now)
+	g.guard.note(p, m, c, now)
 	abandoned := m.Pending && !c.Pending && c.Known && m.given.Move == Keep
 	m.Change, m.woken = c, false
 	if g.liftIfChanged(id, m); g.rejected == nil {
@@ -102,7 +97,8 @@ func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Ver
 }
 
 func (c Change) equal(other Change) bool {
-	return c.Pending == other.Pending && c.Rendering == other.Rendering && c.Loss == other.Loss && (!c.Pending || c.Inputs == other.Inputs)
+	return c.Pending == other.Pending && c.Rendering == other.Rendering && c.Loss == other.Loss && c.Bequeaths == other.Bequeaths &&
+		c.Testimony == other.Testimony && (!c.Pending || c.Inputs == other.Inputs)
 }
 
 // Report takes how a member stands once the last verdict is stored.
@@ -113,8 +109,10 @@ func (g *Gate) Report(id ID, s Standing, now time.Time) {
 	}
 	if m.given.Move != Keep {
 		// What was returned from is still what the inputs ask for.
-		m.Pending, m.granted, m.unhealthySince = m.given.Move == Return, false, time.Time{}
-		g.changed = true
+		m.Pending, m.granted, g.changed = m.given.Move == Return, false, true
+	}
+	if m.given.Move == Advance {
+		m.seen = ""
 	}
 	if m.given.Withdraw && (!m.Loss.InUpdate || m.given.Move == Advance) {
 		m.Loss, g.changed = Loss{}, true
@@ -139,20 +137,21 @@ func (g *Gate) stand(m *member, s Standing, now time.Time) {
 	if s.Unhealthy && m.unhealthySince.IsZero() {
 		m.unhealthySince = now
 	}
-	g.guard.weight += s.Weight - m.Weight
+	g.guard.reweigh(s.Weight-m.Weight, now)
 	g.changed = g.changed || s != m.Standing
 	m.Standing = s
 }
 
 // verdict is what a member may do now.
 func (g *Gate) verdict(p Policy, m *member) Verdict {
-	v := Verdict{Withdraw: m.Loss.Weight > 0 && m.leave.released && (!p.Paused || p.Deleting)}
+	v := Verdict{Withdraw: m.Loss.Weight > 0 && m.leave.released && !m.Bequeaths && (!p.Paused || p.Deleting)}
 	switch move := g.move(p, m); {
 	case move == Keep:
 	case move == Return:
 		// Waiting for a slot would spare nothing on a cluster that is unhealthy already.
-		if m.granted || !p.Paced() || m.Unhealthy || !m.Proven {
+		if m.granted || !p.Paced() || m.Unhealthy || m.Untried {
 			v.Move, v.Revision, v.Slot = Return, g.rejected.Revision, p.Paced() && (m.granted || m.Slot)
+			v.Whole = g.history.entry(v.Revision).rejected()
 		}
 	case m.granted || !p.Paced() || m.Preview:
 		v.Move, v.Revision, v.Slot = Advance, m.wanted, p.Paced() && !m.Preview
@@ -167,10 +166,10 @@ func (g *Gate) move(p Policy, m *member) Move {
 		return Advance
 	case g.reached(m):
 		// A return that is stored also reaches a cluster that is away, before the rejected revision can.
-		if g.rejected.durable && (m.Available || !m.Proven || !p.Paced()) {
+		if g.rejected.durable && (m.Available || m.Untried || !p.Paced()) {
 			return Return
 		}
-	case g.rejected != nil || p.Paused || (m.Loss.InUpdate && !m.leave.released):
+	case g.rejected != nil || (p.Paused && !m.Continues) || m.Bequeaths || (m.Loss.InUpdate && !m.leave.released):
 	case m.Pending && (!p.Watchful() || m.addressable(p)):
 		return Advance
 	}
@@ -179,7 +178,7 @@ func (g *Gate) move(p Policy, m *member) Move {
 
 // addressable is true also of a cluster that went away in the middle of a change, whose cure the next one may be.
 func (m *member) addressable(p Policy) bool {
-	return m.Available || m.Slot || (!p.Paced() && m.Weight > 0 && !m.Proven)
+	return m.Available || m.Slot || (!p.Paced() && m.Deployed && !m.Proven)
 }
 
 // Moment is what a Step knows beside the members.

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -29,32 +28,44 @@ type guard struct {
 	weight int
 	// marks hold the weight before each recent withdrawal.
 	marks []mark
+	// gains hold each recent addition to it.
+	gains []mark
 }
 
 type mark struct {
 	at     time.Time
 	weight int
+	// partial is what was lost without lowering the weight.
+	partial int
 }
 
 // leave is the guard's record of one member.
 type leave struct {
-	// born is the owner's generation when the member was new, and stayed the last under which it lost nothing.
-	born, stayed int64
-	// since is when it began to lose something, and grown when it last came to lose more.
-	since, grown       time.Time
+	// noticed is the time of the change that made it lose something, since when that was compiled, and grown when it last came to lose more.
+	noticed, since, grown time.Time
+	// allowed is the weight that was released.
+	allowed            int
 	released, approved bool
 }
 
 // note takes what a member's compilation would lose. A release is good for the loss that it was given to.
-func (g *guard) note(p Policy, m *member, loss Loss, now time.Time) {
-	switch l := &m.leave; {
-	case loss.Weight == 0:
-		*l = leave{born: l.born, stayed: p.Generation}
-	case loss.Key != m.Loss.Key:
-		if m.Loss.Weight == 0 || l.released {
-			l.since = now
-		}
-		l.grown, l.released, l.approved = now, false, false
+func (g *guard) note(p Policy, m *member, c Change, now time.Time) {
+	switch l, more := &m.leave, c.Loss.Weight-m.leave.allowed; {
+	case c.Loss.Weight == 0:
+		*l = leave{}
+	case c.Loss.Key == m.Loss.Key:
+	case l.released && m.Loss.Weight > 0 && !c.Loss.InUpdate && !p.Paused && more > 0 && more < p.Guard(g.hub).Count:
+		// A few matches ended while the release was on its way. With steady traffic it would otherwise never arrive.
+	case m.Loss.Weight == 0 || l.released:
+		*l = leave{noticed: c.Noticed, since: now, grown: now}
+	default:
+		l.grown = now
+	}
+}
+
+func (g *guard) reweigh(by int, now time.Time) {
+	if g.weight += by; by > 0 {
+		g.gains = append(g.gains, mark{at: now, weight: by})
 	}
 }
 
@@ -69,7 +80,7 @@ func (g *guard) peak(weight int) int {
 func (g *guard) releaseIfSmall(p Policy, m *member) {
 	thresholds := p.Guard(g.hub)
 	if m.Loss.Weight > 0 && g.held == nil && (g.peak(g.weight) < thresholds.Count || thresholds.Percent >= 100) {
-		m.leave.released = true
+		m.leave.released, m.leave.allowed = true, m.Loss.Weight
 	}
 }
 
@@ -78,15 +89,14 @@ type tally struct {
 	ids []ID // of the members whose loss is undecided, sorted
 	// count is their loss. underWay is released and not stored yet, and approved the part of that which somebody allowed.
 	count, underWay, approved int
-	// before is the weight of the members that were there before the change.
-	before         int
-	oldest, newest time.Time
-	rendering      bool
+	// partial is the part of count that lowers no weight.
+	partial                 int
+	noticed, oldest, newest time.Time
+	rendering               bool
 }
 
 func count(members map[ID]*member) tally {
 	var t tally
-	stayed := int64(math.MaxInt64)
 	for id, m := range members {
 		t.rendering = t.rendering || m.Rendering
 		switch {
@@ -94,22 +104,16 @@ func count(members map[ID]*member) tally {
 		case m.leave.approved:
 			t.approved += m.Loss.Weight
 		case m.leave.released:
-			t.underWay += m.Loss.Weight
+			t.underWay += m.Loss.Weight - m.Loss.Partial
 		default:
 			t.ids, t.count = append(t.ids, id), t.count+m.Loss.Weight
-			stayed, t.oldest = min(stayed, m.leave.stayed), earliest(t.oldest, m.leave.since)
+			t.partial += m.Loss.Partial
+			t.noticed, t.oldest = earliest(t.noticed, m.leave.noticed, m.leave.since), earliest(t.oldest, m.leave.since)
 			if m.leave.grown.After(t.newest) {
 				t.newest = m.leave.grown
 			}
 		}
 	}
-	// A selector that swaps one group of clusters for another must not dilute its own loss.
-	for _, m := range members {
-		if m.leave.born <= stayed {
-			t.before += m.Weight
-		}
-	}
-	t.before = max(t.count, t.before-t.approved)
 	slices.SortFunc(t.ids, ID.compare)
 	return t
 }
@@ -117,8 +121,12 @@ func count(members map[ID]*member) tally {
 // decide holds or releases the undecided losses. It returns when to look again, if it can do neither yet.
 func (g *guard) decide(p Policy, members map[ID]*member, at Moment) (again time.Time) {
 	thresholds := p.Guard(g.hub)
-	g.marks = slices.DeleteFunc(g.marks, func(m mark) bool { return at.Now.Sub(m.at) > thresholds.Window })
 	t := count(members)
+	g.marks = slices.DeleteFunc(g.marks, func(m mark) bool { return at.Now.Sub(m.at) > thresholds.Window })
+	// No change that is still to be judged can be older than these.
+	g.gains = slices.DeleteFunc(g.gains, func(m mark) bool {
+		return m.at.Before(at.Compiled) && (t.count == 0 || m.at.Before(t.noticed) || g.held != nil)
+	})
 	if t.count == 0 {
 		if !t.rendering {
 			g.held = nil
@@ -150,14 +158,23 @@ func (g *guard) decide(p Policy, members map[ID]*member, at Moment) (again time.
 		return again
 	}
 	g.release(t, members, false)
-	g.marks = append(g.marks, mark{at.Now, weight - t.underWay})
+	g.marks = append(g.marks, mark{at: at.Now, weight: weight - t.underWay, partial: t.partial})
 	return time.Time{}
 }
 
 // judge returns the hold that the losses call for: by themselves, with those just before them, or as part of one that stands.
 func (g *guard) judge(thresholds Guard, t tally, weight int) *libv1.HeldWithdrawal {
-	peak := g.peak(weight)
-	candidates := [][2]int{{peak - weight + t.underWay, peak}, {0, t.before}}
+	peak, before, partial := g.peak(weight), weight, 0
+	for _, m := range g.marks {
+		partial += m.partial
+	}
+	// A change that swaps one group for another must not dilute its own loss.
+	for _, gain := range g.gains {
+		if !gain.at.Before(t.noticed) {
+			before -= gain.weight
+		}
+	}
+	candidates := [][2]int{{peak - weight + t.underWay + partial, peak}, {0, before}}
 	if g.held != nil {
 		candidates = append(candidates, [2]int{int(g.held.Gone), int(g.held.Of)})
 	}
@@ -197,7 +214,8 @@ func settled(thresholds Guard, t tally, now time.Time) time.Time {
 func (g *guard) release(t tally, members map[ID]*member, approved bool) {
 	g.held = nil
 	for _, id := range t.ids {
-		members[id].leave.released, members[id].leave.approved = true, approved
+		m := members[id]
+		m.leave.released, m.leave.approved, m.leave.allowed = true, approved, m.Loss.Weight
 	}
 }
 

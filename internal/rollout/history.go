@@ -160,10 +160,10 @@ func (g *Gate) numberAddition(p Policy, m *member, now time.Time) {
 		h.open(p, now).add(m, []string{causeCreated}, now)
 	case p.Generation > h.generation && !m.Preview:
 		h.open(p, now).add(m, []string{causeSpec}, now)
-	case last.running() && m.wanted != last.Number && m.Weight == 0:
+	case last.running() && m.wanted != last.Number && !m.Deployed:
 		last.add(m, nil, now)
 	default:
-		if m.wanted = max(m.wanted, m.Revision); m.wanted == 0 || m.Weight == 0 {
+		if m.wanted = max(m.wanted, m.Revision); m.wanted == 0 || !m.Deployed {
 			m.wanted = h.latest
 		}
 	}
@@ -197,7 +197,7 @@ func (g *Gate) numberAfterRestart(p Policy, m *member, now time.Time) {
 	m.seen = m.Inputs
 	switch last := g.history.entry(g.history.latest); {
 	case len(m.Causes) == 0 || m.Preview:
-		if m.wanted = m.Revision; m.Weight == 0 && last != nil && last.grown.IsZero() && p.Generation <= g.history.generation {
+		if m.wanted = m.Revision; !m.Deployed && last != nil && last.grown.IsZero() && p.Generation <= g.history.generation {
 			m.wanted = last.Number
 		} else {
 			g.numberAddition(p, m, now)

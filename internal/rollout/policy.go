@@ -83,7 +83,8 @@ func (p Policy) limit(clusters int) int {
 // ParsePolicy reads maxUpdate and the annotations. It returns what it could read along with the first fault.
 func ParsePolicy(owner metav1.Object, addons libv1.AddonSpec) (Policy, error) {
 	maxUpdate := addons.MaxUpdate
-	addons.MaxUpdate = nil
+	// These change no feature, so an edit of them would go unstamped.
+	addons.MaxUpdate, addons.DependsOn, addons.StopMatchingBehavior, addons.PreDeleteChecks, addons.PostDeleteChecks = nil, nil, "", nil, nil
 	a := annotations{values: owner.GetAnnotations()}
 	p := Policy{
 		Generation: owner.GetGeneration(), Deleting: owner.GetDeletionTimestamp() != nil, Spec: digest.Of(addons)[:8],

@@ -256,7 +256,7 @@ func TestGuardWeighsAWithdrawal(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			f := newFleet(t, 1, tc.size-tc.joins, Policy{})
 			for range tc.joins {
-				f.policy.Generation = 2
+				f.noticed = f.now
 				f.clusters = append(f.clusters, &cluster{id: clusterID(len(f.clusters)), selected: true, stale: true})
 				f.reconcile(f.clusters[len(f.clusters)-1])
 			}

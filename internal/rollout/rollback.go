@@ -11,6 +11,8 @@ import (
 	"github.com/pennant-fleet/pennant/internal/assignment"
 )
 
+const undone = "undone on request"
+
 // rejection halts a rollout until the inputs of one member, its witness, have changed.
 type rejection struct {
 	libv1.Rejection
@@ -24,51 +26,67 @@ func (r *rejection) witness() ID {
 	return ID{Origin: assignment.Cluster(cmp.Or(r.Source, r.Cluster)), Target: assignment.Cluster(r.Cluster)}
 }
 
-func (r *rejection) call(witness ID) {
-	r.Cluster, r.Source, r.Inputs, r.asked = string(witness.Target), "", "", false
+func (r *rejection) call(witness ID, bundle string) {
+	r.Cluster, r.Source, r.Bundle, r.Inputs, r.asked = string(witness.Target), "", bundle, "", false
 	if witness.Origin != witness.Target {
 		r.Source = string(witness.Origin)
 	}
 }
 
+// Witness returns the key of the bundle whose inputs a rejection waits on, if it is this member's.
+func (g *Gate) Witness(id ID) string {
+	if g.rejected == nil || g.rejected.witness() != id {
+		return ""
+	}
+	return g.rejected.Bundle
+}
+
+// Restrains reports whether the gate may keep a change from a member.
+func (g *Gate) Restrains(p Policy) bool { return p.Watchful() || p.Paused || g.rejected != nil }
+
 // reached reports whether a member has the rejected revision and is to return from it. A revision
 // that was complete before a straggler failed on it stays where it has proved itself.
 func (g *Gate) reached(m *member) bool {
-	return g.rejected != nil && m.Revision == g.rejected.Revision && m.CanReturn && (!m.Proven || g.history.entry(m.Revision).rejected())
+	return g.rejected != nil && m.Revision == g.rejected.Revision && m.CanReturn && (m.Untried || g.history.entry(m.Revision).rejected())
 }
 
 // returning reports whether a member keeps a rollback from being finished.
 func (g *Gate) returning(m *member) bool {
-	return g.rejected != nil && (m.Available || m.Slot) && (g.reached(m) || (m.Pending && m.Weight > 0 && !m.Proven && m.Revision != g.rejected.Revision))
+	return g.rejected != nil && (m.Available || m.Slot) && (g.reached(m) || (m.Pending && m.Returning))
 }
 
 // rejectIfDue rejects a revision that was undone or has been unhealthy for too long. It returns when one will have been.
 func (g *Gate) rejectIfDue(p Policy, now time.Time) (due time.Time) {
 	if g.rejected != nil {
+		if e := g.history.entry(p.Undo); e != nil && e.Number == g.rejected.Revision && !e.rejected() {
+			g.rejected.Message, g.rejected.durable = undone, false
+			e.reject(undone)
+		}
 		g.replaceWitness()
 		return due
 	}
-	undone := g.history.entry(p.Undo)
-	if (undone == nil || undone.rejected()) && p.RollbackAfter == 0 {
+	named := g.history.entry(p.Undo)
+	if (named == nil || named.rejected()) && p.RollbackAfter == 0 {
 		return due
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(g.members), ID.compare) {
 		m := g.members[id]
 		e := g.history.entry(m.Revision)
 		switch deadline := m.unhealthySince.Add(p.RollbackAfter); {
-		case !m.CanReturn || m.Pending:
+		case !m.CanReturn || (m.Pending && len(m.Causes) > 0):
 			// There is nothing to return to, or a newer revision is to take its place.
-		case e != nil && e == undone && !e.rejected():
-			g.reject(id, e, "undone on request")
+		case e != nil && e == named && !e.rejected():
+			g.reject(id, e, undone)
 			return time.Time{}
-		case p.RollbackAfter == 0 || m.unhealthySince.IsZero() || (m.Proven && !e.running()):
+		case p.RollbackAfter == 0 || m.unhealthySince.IsZero() || (!m.Untried && !e.running()):
 		case now.Before(deadline):
 			due = earliest(due, deadline)
 		default:
+			alone := ""
 			if !e.running() {
-				e = nil
+				e, alone = nil, " as it caught up, and returns alone"
 			}
-			g.reject(id, e, assignment.Brief(fmt.Sprintf("cluster %s stayed unhealthy for %s: %s", id.Target, p.RollbackAfter, m.Message)))
+			g.reject(id, e, assignment.Brief(fmt.Sprintf("cluster %s stayed unhealthy for %s%s: %s", id.Target, p.RollbackAfter, alone, m.Message)))
 			return time.Time{}
 		}
 	}
@@ -78,22 +96,34 @@ func (g *Gate) rejectIfDue(p Policy, now time.Time) (due time.Time) {
 // reject halts the rollout. With an entry, the whole of that revision is rolled back.
 func (g *Gate) reject(witness ID, whole *entry, message string) {
 	g.rejected = &rejection{Rejection: libv1.Rejection{Revision: g.members[witness].Revision, Message: message}}
-	g.rejected.call(witness)
+	g.rejected.call(witness, g.members[witness].Bundle)
 	if whole != nil {
-		whole.Phase, whole.FinishedAt, whole.Message = libv1.RolloutRollingBack, nil, message
+		whole.reject(message)
 	}
+}
+
+func (e *entry) reject(message string) {
+	e.Phase, e.FinishedAt, e.Message = libv1.RolloutRollingBack, nil, message
 }
 
 // replaceWitness keeps the loss of a broken cluster from sending its revision to the next one.
 func (g *Gate) replaceWitness() {
-	if m := g.members[g.rejected.witness()]; m != nil && m.Weight > 0 {
+	r := g.rejected
+	if m := g.members[r.witness()]; m != nil && (m.Testimony.Bundle != r.Bundle || !m.Testimony.Gone) {
 		return
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(g.members), ID.compare) {
-		if m := g.members[id]; m.Weight > 0 && (g.reached(m) || (m.Pending && len(m.Causes) > 0)) {
-			g.rejected.call(id)
-			g.rejected.Inputs = m.seen
-			g.liftIfChanged(id, m)
+		switch m := g.members[id]; {
+		case m.Pending && m.Changing != "":
+			if r.call(id, m.Changing); m.Single {
+				r.Inputs = m.seen
+			}
+			if r.Inputs != "" && m.Inputs != "" && m.Inputs != r.Inputs {
+				g.lift()
+			}
+			return
+		case g.reached(m) && m.Known && (id != r.witness() || m.Bundle != r.Bundle):
+			r.call(id, m.Bundle)
 			return
 		}
 	}
@@ -107,13 +137,14 @@ func (g *Gate) awaitsInputsOf(id ID) bool {
 // liftIfChanged ends a rejection once its witness is compiled from other inputs.
 func (g *Gate) liftIfChanged(id ID, m *member) {
 	r := g.rejected
-	if r == nil || r.witness() != id {
+	if r == nil || r.witness() != id || m.Testimony.Bundle != r.Bundle {
 		return
 	}
-	switch r.asked = m.Inputs != "" || !m.Known; {
-	case m.Inputs == "" || m.Preview || m.Inputs == r.Inputs:
-	case r.Inputs == "" && (m.Revision != r.Revision || !m.Pending):
-		r.Inputs, g.changed = m.Inputs, true
+	r.asked = true
+	switch said := m.Testimony; {
+	case said.Inputs == "" || m.Preview || said.Inputs == r.Inputs:
+	case r.Inputs == "" && (m.Revision != r.Revision || !said.Pending || !m.Single):
+		r.Inputs, g.changed = said.Inputs, true
 	default:
 		g.lift()
 	}

@@ -2,10 +2,12 @@ package rollout
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/names"
 )
 
 // Fleet answers what the bundles do not say.
@@ -21,16 +23,24 @@ type Fleet interface {
 
 // Share is one member's bundles, as they are stored and as a compilation wants them.
 type Share struct {
-	Owner assignment.Ref
-	ID    ID
-	fleet Fleet
+	Owner  assignment.Ref
+	ID     ID
+	fleet  Fleet
+	groups []*group
+}
+
+// group is one bundle of a member, in all its parts.
+type group struct {
 	pairs []pair
-	// sick holds the keys of the bundles that are not healthy in all their parts.
-	sick map[string]bool
-	// ended holds the keys of the bundles that are withdrawn as a whole.
-	ended map[string]bool
-	// generatesOnly is true if there is nothing but generator output.
-	generatesOnly bool
+	// main is the part that the member's cluster executes, if there is one.
+	main pair
+	// sick is true if some stored part is not healthy.
+	sick bool
+	// free is true if its changes need no gate: it deploys nothing, or is generator
+	// output, which reaches clusters only through the gates of those who read it.
+	free bool
+	// weight is what it counts for if it is deleted.
+	weight int
 }
 
 // pair is one part of a bundle. It is not stored if it is new.
@@ -48,45 +58,108 @@ func Split(fleet Fleet, stored, wanted []*assignment.Bundle) []*Share {
 	for _, b := range stored {
 		before[part{b.Key, b.Executor}] = b
 	}
-	return split(fleet, wanted, func(b *assignment.Bundle) *assignment.Bundle { return before[part{b.Key, b.Executor}] })
+	return split(fleet, stored, wanted, func(b *assignment.Bundle) *assignment.Bundle { return before[part{b.Key, b.Executor}] })
 }
 
 // Stored sorts one origin's bundles by member, when nothing has been compiled.
 func Stored(fleet Fleet, stored []*assignment.Bundle) []*Share {
-	return split(fleet, stored, func(b *assignment.Bundle) *assignment.Bundle { return b })
+	return split(fleet, stored, stored, func(b *assignment.Bundle) *assignment.Bundle { return b })
 }
 
-func split(fleet Fleet, wanted []*assignment.Bundle, stored func(*assignment.Bundle) *assignment.Bundle) (shares []*Share) {
-	type owned struct {
+func split(fleet Fleet, stored, wanted []*assignment.Bundle, storedAs func(*assignment.Bundle) *assignment.Bundle) (shares []*Share) {
+	type shareKey struct {
 		owner  assignment.Ref
 		target assignment.Cluster
 	}
-	found := map[owned]*Share{}
+	type groupKey struct {
+		share *Share
+		key   string
+	}
+	management := assignment.ClusterOf(names.Management())
+	byOwner, byKey := map[shareKey]*Share{}, make(map[groupKey]*group, len(wanted))
 	for _, b := range wanted {
-		at := owned{b.Owner, cmp.Or(b.Target, b.Origin)}
-		s := found[at]
-		if s == nil {
-			s = &Share{Owner: b.Owner, ID: ID{Origin: b.Origin, Target: at.target}, fleet: fleet, generatesOnly: true}
-			found[at], shares = s, append(shares, s)
+		// A Local part goes with its target, and a redirected release with the cluster that runs it.
+		at := shareKey{b.Owner, b.Executor}
+		if b.Executor == management {
+			at.target = cmp.Or(b.Target, b.Origin)
 		}
-		s.add(pair{stored(b), b})
+		s := byOwner[at]
+		if s == nil {
+			s = &Share{Owner: b.Owner, ID: ID{Origin: b.Origin, Target: at.target}, fleet: fleet}
+			byOwner[at], shares = s, append(shares, s)
+		}
+		g := byKey[groupKey{s, b.Key}]
+		if g == nil {
+			g = &group{}
+			byKey[groupKey{s, b.Key}], s.groups = g, append(s.groups, g)
+		}
+		g.pairs = append(g.pairs, pair{storedAs(b), b})
+	}
+	counted := matchesWithAddOns(stored)
+	for _, s := range shares {
+		for _, g := range s.groups {
+			s.examine(g, counted)
+		}
 	}
 	return shares
 }
 
-func (s *Share) add(p pair) {
-	s.pairs, s.generatesOnly = append(s.pairs, p), s.generatesOnly && generated(p.wanted)
-	if deployed(p.stored) && !generated(p.stored) && !s.healthy(p.stored) {
-		s.sick = with(s.sick, p.stored.Key)
+type match struct {
+	owner assignment.Ref
+	key   string
+}
+
+// matchesWithAddOns holds the matches that are counted by their add-ons, and so not again by their generator output.
+func matchesWithAddOns(stored []*assignment.Bundle) map[match]bool {
+	if !slices.ContainsFunc(stored, generated) {
+		return nil
 	}
-	if p.wanted.Tombstone != nil && (p.wanted.Executor == p.wanted.Target || generated(p.wanted)) {
-		s.ended = with(s.ended, p.wanted.Key)
+	counted := map[match]bool{}
+	for _, b := range stored {
+		if !generated(b) && filled(b) {
+			counted[match{b.Owner, b.Match}] = true
+		}
+	}
+	return counted
+}
+
+func (s *Share) examine(g *group, counted map[match]bool) {
+	var newest assignment.Provenance
+	first, weighs := g.pairs[0].wanted, false
+	g.free = true
+	for _, p := range g.pairs {
+		if p.wanted.Executor == s.ID.Target || generated(p.wanted) {
+			g.main = p
+		}
+		g.free = g.free && (generated(p.wanted) || (idle(p.stored) && idle(p.wanted)))
+		g.sick = g.sick || (deployed(p.stored) && !s.healthy(p.stored))
+		if p.stored != nil && !deleting(p.stored) {
+			if weighs = weighs || filled(p.stored); p.stored.Stamp.Revision >= newest.Revision {
+				newest = p.stored.Stamp.Provenance
+			}
+		}
+	}
+	if weighs && (!generated(first) || !counted[match{first.Owner, first.Match}]) {
+		g.weight = max(1, newest.Matches)
+	}
+}
+
+// parts yields every part, with its bundle.
+func (s *Share) parts() iter.Seq2[*group, pair] {
+	return func(yield func(*group, pair) bool) {
+		for _, g := range s.groups {
+			for _, p := range g.pairs {
+				if !yield(g, p) {
+					return
+				}
+			}
+		}
 	}
 }
 
 // Wanted returns the bundles as they were compiled.
 func (s *Share) Wanted() (bundles []*assignment.Bundle) {
-	for _, p := range s.pairs {
+	for _, p := range s.parts() {
 		bundles = append(bundles, p.wanted)
 	}
 	return bundles
@@ -94,30 +167,20 @@ func (s *Share) Wanted() (bundles []*assignment.Bundle) {
 
 // Paused reports whether the owner or one of the clusters is paused.
 func (s *Share) Paused() bool {
-	return slices.ContainsFunc(s.pairs, func(p pair) bool { return p.wanted.Paused != "" })
-}
-
-func with(set map[string]bool, key string) map[string]bool {
-	if set == nil {
-		set = map[string]bool{}
+	for _, p := range s.parts() {
+		if p.wanted.Paused != "" {
+			return true
+		}
 	}
-	set[key] = true
-	return set
+	return false
 }
 
-// generated is true of generator output, which is an input of other owners and passes their gates.
-func generated(b *assignment.Bundle) bool { return b.Target == "" }
+func (g *group) key() string { return g.pairs[0].wanted.Key }
 
-func deployed(b *assignment.Bundle) bool { return b != nil && b.Tombstone == nil }
+// ended reports whether the bundle is withdrawn from the member as a whole.
+func (g *group) ended() bool { return g.main.wanted == nil || g.main.wanted.Tombstone != nil }
 
-// rendered reports whether a bundle has any feature that was ever compiled without error.
-func rendered(b *assignment.Bundle) bool {
-	return b != nil && slices.ContainsFunc(b.Features, func(f assignment.Feature) bool { return f.Revision != "" })
-}
-
-func held(b *assignment.Bundle) bool {
-	return slices.ContainsFunc(b.Features, func(f assignment.Feature) bool { return f.Hold != nil })
-}
+func (g *group) proven(b *assignment.Bundle) bool { return b.Stamp.Proven || !g.sick }
 
 // result returns the report on exactly this revision of a bundle, or nil.
 func (s *Share) result(b *assignment.Bundle) *pennantv1.BundleReport {
@@ -131,66 +194,4 @@ func (s *Share) result(b *assignment.Bundle) *pennantv1.BundleReport {
 func (s *Share) healthy(b *assignment.Bundle) bool {
 	report := s.result(b)
 	return report != nil && report.State == pennantv1.StateReady && (!b.Stamp.Slot || s.fleet.Offline(b.Executor) == "")
-}
-
-func (s *Share) proven(b *assignment.Bundle) bool { return b.Stamp.Proven || !s.sick[b.Key] }
-
-// weight counts a bundle once, whatever parts and generator output it has.
-func (s *Share) weight(b *assignment.Bundle) int {
-	if !rendered(b) || (b.Tombstone != nil && b.Tombstone.Mode == assignment.Delete) || (b.Executor != b.Target && !s.generatesOnly) {
-		return 0
-	}
-	return max(1, b.Stamp.Matches)
-}
-
-func canReturn(b *assignment.Bundle) bool {
-	return deployed(b) && !b.DryRun && b.Stamp.Fallback != nil && b.Stamp.Fallback.Revision != b.Stamp.Revision
-}
-
-// Standing sums up what is stored.
-func (s *Share) Standing() Standing {
-	standing := Standing{Proven: true, Available: true}
-	var latest int64
-	for _, p := range s.pairs {
-		away := cmp.Or(p.wanted.Paused, s.fleet.Offline(p.wanted.Executor))
-		standing.Available = standing.Available && (away == "" || generated(p.wanted))
-		b := p.stored
-		if b == nil {
-			continue
-		}
-		if standing.Weight += s.weight(b); !deployed(b) || generated(b) {
-			continue
-		}
-		if latest = max(latest, b.Stamp.Revision); canReturn(b) {
-			standing.Revision, standing.CanReturn = max(standing.Revision, b.Stamp.Revision), true
-		}
-		standing.Slot, standing.Proven, standing.Held = standing.Slot || b.Stamp.Slot, standing.Proven && s.proven(b), standing.Held || held(b)
-		if s.sick[b.Key] && !s.healthy(b) {
-			s.diagnose(&standing, b, away)
-		}
-	}
-	standing.Revision = cmp.Or(standing.Revision, latest)
-	return standing
-}
-
-func (s *Share) diagnose(standing *Standing, b *assignment.Bundle, away string) {
-	report, message := s.result(b), "waiting for the agent to report"
-	if report != nil {
-		message = cmp.Or(report.Message, string(report.State))
-	}
-	// A render that failed, a pause, or an outage long after says nothing against the revision.
-	blamed := report != nil && !held(b) && b.Paused == "" && (away == "" || !b.Stamp.Proven)
-	if standing.Message == "" || (blamed && !standing.Unhealthy) {
-		standing.Message = assignment.Brief(cmp.Or(away, message))
-	}
-	standing.Unhealthy = standing.Unhealthy || blamed
-}
-
-// Unrecorded reports whether a bundle has become healthy in a way that has to be stored.
-func (s *Share) Unrecorded(p Policy) bool {
-	return slices.ContainsFunc(s.pairs, func(part pair) bool { return s.unrecorded(p, part.stored) })
-}
-
-func (s *Share) unrecorded(p Policy, b *assignment.Bundle) bool {
-	return deployed(b) && !generated(b) && !s.sick[b.Key] && (b.Stamp.Slot || (p.Watchful() && !b.Stamp.Proven))
 }

@@ -53,7 +53,7 @@ func (g *Gate) grant(p Policy) {
 func (g *Gate) targets() int {
 	targets := make(map[assignment.Cluster]bool, len(g.members))
 	for id, m := range g.members {
-		if m.Pending || m.Weight > m.Loss.Weight {
+		if m.Pending || (m.Deployed && (m.Loss.Weight == 0 || m.Loss.Weight < m.Weight)) {
 			targets[id.Target] = true
 		}
 	}

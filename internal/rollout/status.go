@@ -23,13 +23,13 @@ func (g *Gate) stepOf(m *member) step {
 	switch {
 	case m.Slot || m.granted:
 		return updating
-	case !m.Available && (behind || !m.Proven):
+	case !m.Available && (behind || m.Deployed):
 		return skipped
-	case m.Weight > 0 && !m.Proven && !m.Pending && !m.Held:
+	case m.Deployed && !m.Proven && !m.Pending && !m.Held:
 		return updating
 	case behind:
 		return waiting
-	case m.Weight > 0:
+	case m.Deployed:
 		return updated
 	}
 	return 0

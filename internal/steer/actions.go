@@ -38,6 +38,12 @@ func (t Target) SetPaused(ctx context.Context, paused bool) (string, error) {
 	return t.String() + " " + said, err
 }
 
+// rejectedAlone reports whether only a straggler has returned from the latest revision.
+func (s *Stage) rejectedAlone() bool {
+	last := s.history[len(s.history)-1]
+	return last.Number == s.Rejected.Revision && last.Phase == libv1.RolloutComplete
+}
+
 func isRejected(s *Stage) bool { return s.Rejected != nil }
 
 // Retry tries a rejected revision again.
@@ -70,7 +76,7 @@ func (t Target) Undo(ctx context.Context, revision int64) (string, error) {
 	}
 	at := slices.IndexFunc(p.History, func(r libv1.Revision) bool { return r.Number == revision })
 	reached := p.where(func(s *Stage) bool {
-		return (t.Kind != promotionKind || s.Revision == revision) && s.Rejected == nil && len(s.history) > 0
+		return (t.Kind != promotionKind || s.Revision == revision) && len(s.history) > 0 && (s.Rejected == nil || s.rejectedAlone())
 	})
 	switch {
 	case at < 0:

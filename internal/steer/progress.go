@@ -11,6 +11,7 @@ import (
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/promotion"
 	"github.com/pennant-fleet/pennant/internal/rollout"
 )
@@ -92,8 +93,13 @@ func (t Target) Read(ctx context.Context) (*Progress, error) {
 	stage.fill(r)
 	p.Revision, p.History, p.Stages, p.observed = r.Revision, r.History, []Stage{stage}, rollout.Observed(object, status)
 	p.judge(status.Conditions)
+	_, frozen := object.GetAnnotations()[names.PausedAnnotation]
+	if p.Outcome == Held && r.HeldWithdrawal == nil && r.Phase != libv1.RolloutPaused && !frozen {
+		// Only a cluster is paused, and the others go on.
+		p.Outcome = Running
+	}
 	// Ready also waits for the clusters that are away, which a pipeline need not.
-	if p.observed && p.Outcome != Failed && r.Phase == libv1.RolloutComplete && r.Skipped > 0 && r.Updated > 0 &&
+	if p.observed && p.Outcome == Running && status.FailedClusterCount <= r.Skipped && r.Phase == libv1.RolloutComplete && r.Skipped > 0 && r.Updated > 0 &&
 		status.ReadyClusters+r.Skipped >= status.MatchedClusters {
 		p.Outcome = Succeeded
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/cli"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/steer"
@@ -49,7 +50,9 @@ func TestPipelineLearnsARolloutsOutcome(t *testing.T) {
 		t.Errorf("--wait succeeds with the values %s", v.values())
 	}
 	v.Source("app", "{{ broken", names.TemplateAnnotation)
-	v.pennant("rollout status --wait --after 3"+app, 2, "ConfigMap $NS/app")
+	v.WaitReason(v.profile, pennantv1.FailedReason)
+	v.pennant("rollout status --wait"+app, 2, "ConfigMap $NS/app")
+	v.pennant("rollout status --wait --after 3 --timeout 1s"+app, 4)
 }
 
 func TestRolloutIsSteeredFromTheCommandLine(t *testing.T) {

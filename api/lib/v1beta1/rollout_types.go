@@ -47,7 +47,7 @@ type Rollout struct {
 	// +optional
 	Waiting int32 `json:"waiting,omitempty"`
 
-	// skipped counts the clusters that are offline or paused, and will catch up later.
+	// skipped counts the clusters that are offline or paused. Any that lacks a change catches up later.
 	// +optional
 	Skipped int32 `json:"skipped,omitempty"`
 
@@ -119,7 +119,11 @@ type Rejection struct {
 	// +optional
 	Source string `json:"source,omitempty"`
 
-	// inputs is a digest of the rejected inputs of that cluster.
+	// bundle is the key of the bundle in that cluster, as in its AgentReport.
+	// +optional
+	Bundle string `json:"bundle,omitempty"`
+
+	// inputs is a digest of the rejected inputs of that bundle.
 	// +optional
 	Inputs string `json:"inputs,omitempty"`
 }

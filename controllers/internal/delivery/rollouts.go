@@ -26,12 +26,15 @@ func (p *pass) admit(previous []*assignment.Bundle, result *compile.Result) {
 
 // reportToGates is called once the cluster's bundles are stored.
 func (p *pass) reportToGates() {
-	if p.Gates.Report(p.origin(), p.state.passage, p.bundles) && !p.compiled && p.deliverable() {
+	if p.Gates.Report(p.origin(), p.state.passage, p.bundles) && p.deliverable() {
 		p.observed(p.id)
 	}
 }
 
-func (p *pass) origin() gates.Origin { return gates.Origin{ID: p.id, Fleet: p, Owners: p.owners} }
+// origin reads compilingFrom without the lock, since only this reconcile writes it.
+func (p *pass) origin() gates.Origin {
+	return gates.Origin{ID: p.id, Fleet: p, Owners: p.owners, Noticed: p.state.compilingFrom}
+}
 
 // noteBehind keeps the success of an older revision from standing for the one that waits.
 func (p *pass) noteBehind(rows map[assignment.Ref]*rollup.Row) {
@@ -45,9 +48,12 @@ func (p *pass) noteBehind(rows map[assignment.Ref]*rollup.Row) {
 	for _, member := range behind {
 		row, outcome := rows[member.Owner], p.state.passage[member]
 		found := rollup.Finding{State: pennantv1.StateWaiting, Message: "waiting for its turn in the rollout"}
-		if outcome.Spared {
+		switch {
+		case outcome.Bequeaths:
+			found.Message = "waiting for the profile that takes over its objects to have its turn"
+		case outcome.Spared:
 			found.Message = "its withdrawal is held"
-		} else if outcome.Paused {
+		case outcome.Paused:
 			found.Message = "takes the change once it is no longer paused"
 		}
 		row.Note(member.Target, p.executor(member.Target).connection)

@@ -3,8 +3,6 @@ package gates
 import (
 	"time"
 
-	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
-	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/rollout"
@@ -25,6 +23,8 @@ type Outcome struct {
 	Behind, Spared bool
 	// Paused is true if it would not take a change anyway.
 	Paused bool
+	// Bequeaths is true if it waits for another owner to take over what it drops, and inherited if it has just taken that.
+	Bequeaths, inherited bool
 }
 
 // Origin is one reconcile of one cluster.
@@ -32,27 +32,29 @@ type Origin struct {
 	ID     assignment.Cluster
 	Fleet  rollout.Fleet
 	Owners *compile.Catalog
+	// Noticed is when the hub learnt of the earliest change that is being compiled.
+	Noticed time.Time
 }
 
 // Admit returns the bundles of a compilation that may be stored. Report has to follow once they are.
 func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, result *compile.Result) ([]*assignment.Bundle, Passage) {
 	admitted, passage, now := make([]*assignment.Bundle, 0, len(result.Bundles)), make(Passage, len(last)), time.Now()
+	var proposals []*proposal
 	for _, share := range rollout.Split(o.Fleet, stored, result.Bundles) {
-		owner := o.Owners.Owner(share.Owner)
-		if owner == nil || !Gated(owner.Ref) {
+		if owner := o.Owners.Owner(share.Owner); owner != nil && Gated(owner.Ref) {
+			proposals = append(proposals, g.prepare(owner, share, compilationOf(owner, result.Outcomes[share.Owner], o.Noticed)))
+		} else {
 			admitted = append(admitted, share.Wanted()...)
-			continue
 		}
-		var halted bool
+	}
+	markBequests(proposals)
+	for _, p := range proposals {
 		var v rollout.Verdict
-		g.use(owner, func(gate *rollout.Gate) { halted = gate.Halted() })
-		compilation, standing := compilationOf(owner, result.Outcomes[share.Owner]), share.Standing()
-		change := share.Change(owner.Rollout, compilation, standing, halted)
-		g.use(owner, func(gate *rollout.Gate) { v = gate.Propose(owner.Rollout, share.ID, standing, change, now) })
-		admitted = append(admitted, share.Admit(owner.Rollout, compilation, change, v, now)...)
-		passage[Member{share.Owner, share.ID.Target}] = Outcome{
-			Behind: v.Move == rollout.Return || (change.Pending && v.Move == rollout.Keep),
-			Spared: change.Loss.Weight > 0 && !v.Withdraw, Paused: share.Paused(),
+		g.use(p.owner, func(gate *rollout.Gate) { v = gate.Propose(p.owner.Rollout, p.ID, p.standing, p.change, now) })
+		admitted = append(admitted, p.Admit(p.owner.Rollout, p.compilation, p.change, v, now)...)
+		passage[Member{p.Owner, p.ID.Target}] = Outcome{
+			Behind: v.Move == rollout.Return || (p.change.Pending && v.Move == rollout.Keep), Spared: p.change.Loss.Weight > 0 && !v.Withdraw,
+			Paused: p.Paused(), Bequeaths: p.change.Bequeaths, inherited: p.inherits && v.Move == rollout.Advance,
 		}
 	}
 	for member := range last {
@@ -64,18 +66,7 @@ func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, resul
 	return admitted, passage
 }
 
-func compilationOf(owner *compile.Owner, outcome *compile.Outcome) rollout.Compilation {
-	if outcome == nil {
-		return rollout.Compilation{}
-	}
-	return rollout.Compilation{
-		Complete: outcome.State == pennantv1.StateReady, Matches: outcome.Matches, Layers: outcome.Layers,
-		// A trigger may wait for an observation for as long as its cluster is away.
-		Rendering: outcome.State == pennantv1.StateProgressing && owner.Ref.Kind != libv1.EventTriggerKind,
-	}
-}
-
-// Report tells the gates how an origin's stored bundles stand. It reports whether they have to be admitted again to record that.
+// Report tells the gates how an origin's stored bundles stand. It reports whether they have to be admitted again.
 func (g *Gates) Report(o Origin, passage Passage, stored []*assignment.Bundle) (unrecorded bool) {
 	now, shares := time.Now(), make(map[Member]*rollout.Share, len(passage))
 	for _, share := range rollout.Stored(o.Fleet, stored) {
@@ -85,6 +76,11 @@ func (g *Gates) Report(o Origin, passage Passage, stored []*assignment.Bundle) (
 		owner := o.Owners.Owner(member.Owner)
 		if owner == nil {
 			continue
+		}
+		if outcome.inherited {
+			// Its predecessor may now go on.
+			outcome.inherited, unrecorded = false, true
+			passage[member] = outcome
 		}
 		standing := rollout.Standing{Proven: true, Available: !outcome.Paused && o.Fleet.Offline(member.Target) == ""}
 		if share := shares[member]; share != nil {

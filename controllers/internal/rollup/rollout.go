@@ -84,3 +84,7 @@ func (b *Board) announce(owner client.Object, s *sum, known libv1.Rollout) {
 		b.Recorder.Eventf(owner, nil, corev1.EventTypeWarning, pennantv1.ApprovalNeededReason, "Withdraw", "%s", note(s.heldMessage()))
 	}
 }
+
+func (s *sum) underWay() verdict {
+	return verdict{reason: pennantv1.ProgressingReason, message: fmt.Sprintf("revision %d is on its way", s.rollout.Revision)}
+}

@@ -91,6 +91,9 @@ func (s *sum) verdict() verdict {
 			v.reason = pennantv1.PausedReason
 		}
 		return v
+	case s.rollout.Phase == libv1.RolloutProgressing || s.rollout.Waiting+s.rollout.Updating > 0:
+		// The gate hears of a change before any row shows it.
+		return s.underWay()
 	case s.owner.Undecided != "":
 		return verdict{reason: pennantv1.WaitingReason, message: s.owner.Undecided}
 	case len(s.absent) > 0:
