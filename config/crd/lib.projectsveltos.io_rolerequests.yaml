@@ -428,13 +428,17 @@ spec:
                     description: rejected is the revision that was rolled back. No
                       change goes out while it is set.
                     properties:
+                      bundle:
+                        description: bundle is the key of the bundle in that cluster,
+                          as in its AgentReport.
+                        type: string
                       cluster:
                         description: cluster is the one whose inputs have to change,
                           as namespace/name.
                         type: string
                       inputs:
                         description: inputs is a digest of the rejected inputs of
-                          that cluster.
+                          that bundle.
                         type: string
                       message:
                         description: message says why it was rejected.
@@ -458,8 +462,8 @@ spec:
                     format: int64
                     type: integer
                   skipped:
-                    description: skipped counts the clusters that are offline or paused,
-                      and will catch up later.
+                    description: skipped counts the clusters that are offline or paused.
+                      Any that lacks a change catches up later.
                     format: int32
                     type: integer
                   updated:

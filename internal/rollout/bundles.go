@@ -19,7 +19,7 @@ func returnedToAbsence(b *assignment.Bundle) bool {
 }
 
 func canReturn(b *assignment.Bundle) bool {
-	return deployed(b) && !b.DryRun && b.Stamp.Fallback != nil && b.Stamp.Fallback.Revision != b.Stamp.Revision
+	return deployed(b) && !b.Orphaned && !b.DryRun && b.Stamp.Fallback != nil && b.Stamp.Fallback.Revision != b.Stamp.Revision
 }
 
 // rendered reports whether a bundle has any feature that was ever compiled without error.

@@ -95,10 +95,10 @@ func split(fleet Fleet, stored, wanted []*assignment.Bundle, storedAs func(*assi
 		}
 		g.pairs = append(g.pairs, pair{storedAs(b), b})
 	}
-	counted := matchesWithAddOns(stored)
+	byMatch := outputs(stored)
 	for _, s := range shares {
 		for _, g := range s.groups {
-			s.examine(g, counted)
+			s.examine(g, byMatch)
 		}
 	}
 	return shares
@@ -109,23 +109,40 @@ type match struct {
 	key   string
 }
 
-// matchesWithAddOns holds the matches that are counted by their add-ons, and so not again by their generator output.
-func matchesWithAddOns(stored []*assignment.Bundle) map[match]bool {
+// output says what is stored for a match.
+type output struct {
+	bundle, addOns, generated bool
+}
+
+// outputs is empty unless there is generator output.
+func outputs(stored []*assignment.Bundle) map[match]output {
 	if !slices.ContainsFunc(stored, generated) {
 		return nil
 	}
-	counted := map[match]bool{}
+	all := map[match]output{}
 	for _, b := range stored {
-		if !generated(b) && filled(b) {
-			counted[match{b.Owner, b.Match}] = true
+		o := all[match{b.Owner, b.Match}]
+		if generated(b) {
+			o.generated = filled(b)
+		} else {
+			o.bundle, o.addOns = true, o.addOns || filled(b)
 		}
+		all[match{b.Owner, b.Match}] = o
 	}
-	return counted
+	return all
 }
 
-func (s *Share) examine(g *group, counted map[match]bool) {
+// weighs counts a match once. Generator output goes only after the match's other bundles, so these stand for it.
+func (o output) weighs(b *assignment.Bundle) bool {
+	if generated(b) {
+		return o.generated && !o.bundle
+	}
+	return filled(b) || (o.generated && !o.addOns)
+}
+
+func (s *Share) examine(g *group, stored map[match]output) {
 	var newest assignment.Provenance
-	first, weighs := g.pairs[0].wanted, false
+	weighs := false
 	g.free = true
 	for _, p := range g.pairs {
 		if p.wanted.Executor == s.ID.Target || generated(p.wanted) {
@@ -134,12 +151,13 @@ func (s *Share) examine(g *group, counted map[match]bool) {
 		g.free = g.free && (generated(p.wanted) || (idle(p.stored) && idle(p.wanted)))
 		g.sick = g.sick || (deployed(p.stored) && !s.healthy(p.stored))
 		if p.stored != nil && !deleting(p.stored) {
-			if weighs = weighs || filled(p.stored); p.stored.Stamp.Revision >= newest.Revision {
+			weighs = weighs || stored[match{p.stored.Owner, p.stored.Match}].weighs(p.stored)
+			if p.stored.Stamp.Revision >= newest.Revision {
 				newest = p.stored.Stamp.Provenance
 			}
 		}
 	}
-	if weighs && (!generated(first) || !counted[match{first.Owner, first.Match}]) {
+	if weighs {
 		g.weight = max(1, newest.Matches)
 	}
 }

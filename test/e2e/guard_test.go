@@ -143,3 +143,66 @@ func TestBurstOfVanishingMatchesIsHeld(t *testing.T) {
 		})
 	}
 }
+
+func TestSourceThatIsEmptiedIsHeldHoweverItComesAbout(t *testing.T) {
+	v := guardedWave(t, harness.New(t))
+	shared := harness.ConfigMap("shared-{{ .Cluster.metadata.name }}", "x")
+	own := func() {
+		v.Source("app", shared+"\n---\n"+harness.ConfigMap("{{ .Cluster.metadata.name }}", "2"), names.TemplateAnnotation)
+	}
+	const refs = "policyRefs:\n- {kind: ConfigMap, namespace: $NS, name: app, optional: true}\n- {kind: ConfigMap, namespace: $NS, name: base}\n"
+	v.Source("base", shared, names.TemplateAnnotation)
+	own()
+	v.ClusterProfile("app", refs)
+	v.waitValues("2 2 2 2")
+	v.WaitReady(v.profile)
+	deployed := v.clusters[0].Snapshot("ConfigMap/c0")
+
+	// The reference that is added yields nothing, so no feature changes with the spec.
+	const more = refs + "- {kind: ConfigMap, namespace: $NS, name: absent, optional: true}\n"
+	v.WaitReady(v.ClusterProfile("app", more))
+	v.Hub.Delete("ConfigMap/app")
+	v.waitHeld(4, "ConfigMap $NS/c0")
+	own()
+	v.WaitReady(v.profile)
+
+	v.WaitReady(v.ClusterProfile("app", more+"syncMode: DryRun"))
+	v.Source("app", "# nothing")
+	v.clusters[3].Barrier()
+	v.ClusterProfile("app", more)
+	v.waitHeld(4, "ConfigMap $NS/c0")
+	v.expectValues("2 2 2 2")
+	deployed.ExpectUntouched()
+}
+
+func TestMatchesAreWeighedOnceAndBeforeTheChange(t *testing.T) {
+	t.Parallel()
+	const generator = "configMapGenerator: [{namespace: $NS, name: note, nameFormat: '$NS-{{ .MatchingResource.Name }}'}]\n"
+	for name, spec := range map[string]string{
+		"generators alone":       generator,
+		"generators and add-ons": generator + "destinationClusterSelector: {matchLabels: {world: $NS, name: far}}\n" + harness.PolicyRefs("answer"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := harness.New(t)
+			c := w.Cluster("near", push)
+			w.Cluster("far", pull)
+			for n := range 3 {
+				c.Apply(request(fmt.Sprintf("a%d", n), "team: a") + request(fmt.Sprintf("b%d", n), "team: b"))
+			}
+			team := func(name string) {
+				w.EventSource("requests", strings.Replace(selectRequests, "role: request", "team: "+name, 1))
+			}
+			team("a")
+			w.Source("note", "x")
+			w.Source("answer", harness.ConfigMap("for-{{ .MatchingResource.Name }}", "x"), names.InstantiateAnnotation)
+			v := &wave{World: w, t: t, profile: w.EventTrigger("answer", "sourceClusterSelector: {matchLabels: {world: $NS, name: near}}\neventSourceName: $NS-requests\noneForEvent: true\n"+spec)}
+			w.Hub.Annotate(v.profile, names.GuardCountAnnotation, "3")
+			generated := w.Hub.Snapshot("ConfigMap/projectsveltos/$NS-a0", "ConfigMap/projectsveltos/$NS-a1", "ConfigMap/projectsveltos/$NS-a2")
+			w.WaitReady(v.profile)
+
+			team("b")
+			v.waitHeld(3, "3 of 3 matches")
+			generated.ExpectUntouched()
+		})
+	}
+}

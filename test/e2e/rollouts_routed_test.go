@@ -97,3 +97,88 @@ func TestChangeOfValuesOrLabelsIsPacedAndNamed(t *testing.T) {
 	status := v.Status(v.profile).Rollout
 	v.Must(v.Contains(strings.Join(status.History[len(status.History)-1].Causes, ", "), "ConfigMap $NS/values"))
 }
+
+func TestReleasesThatTheHubRedirectsArePacedAndGuardedBySpoke(t *testing.T) {
+	w := harness.New(t)
+	first, second := w.Cluster("a", pull), w.Cluster("b", push)
+	publishMirror(w, "app", "1.0.0")
+	v := &wave{World: w, t: t, profile: releasePerLabel(w, "builtin")}
+	w.Hub.Patch(v.profile, "spec: {maxUpdate: 1}")
+	w.Hub.Annotate(v.profile, names.GuardCountAnnotation, "2")
+	for _, c := range []*harness.Cluster{first, second} {
+		w.Hub.Label(c.Ref, "app", "wanted")
+		c.WaitRevision("app", 1)
+	}
+	w.WaitReady(v.profile)
+
+	first.StopAgent()
+	source := w.Hub.Field("ConfigMap/release", ".data."+strings.ReplaceAll(harness.SourceKey, ".", `\.`))
+	w.Source("release", strings.Replace(source, "'for ", "'also for ", 1), names.InstantiateAnnotation)
+	v.waitRollout("a to block b", func(r libv1.Rollout) bool {
+		return r.Waiting == 1 && len(r.Blocking) == 1 && r.Blocking[0].Cluster == first.Key.String()
+	})
+	second.Barrier()
+	if revisions := second.Revisions("app"); len(revisions) != 1 {
+		t.Errorf("the second spoke did not wait: %v", revisions)
+	}
+	first.StartAgent()
+	second.WaitValue("app", "also for b")
+
+	w.Source("release", "# nothing")
+	v.waitHeld(2, "Helm release $NS/app")
+}
+
+func TestObjectThatMovesToAPacedProfileIsNeverAbsent(t *testing.T) {
+	v := newWave(t, harness.New(t), "", pull, push)
+	v.Source("heir", harness.ConfigMap("own-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
+	heir := v.ClusterProfile("heir", "maxUpdate: 1\n"+harness.PolicyRefs("heir"))
+	v.WaitReady(heir)
+	moving := v.clusters[1].Record("ConfigMap/c1")
+	v.clusters[0].StopAgent()
+
+	v.Source("heir", harness.ConfigMap("{{ .Cluster.metadata.name }}", "2"), names.TemplateAnnotation)
+	v.WaitNotReady(heir, "waiting for cluster $NS/c0")
+	v.Source("app", harness.ConfigMap("other-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
+	v.WaitNotReady(v.profile, "$NS/c1", "takes over its objects")
+	v.clusters[1].Barrier()
+
+	v.clusters[0].StartAgent()
+	v.waitValues("2 2")
+	v.WaitReady(v.profile)
+	moving.ExpectNeverAbsent()
+}
+
+func TestTrafficOfMatchesNeitherCausesNorDefeatsARollback(t *testing.T) {
+	w := harness.New(t)
+	c := w.Cluster("edge", push)
+	c.Apply(request("a", "") + request("b", ""))
+	w.EventSource("requests", selectRequests)
+	answer := func(value string) {
+		w.Source("answer", harness.ConfigMap("for-{{ .MatchingResource.Name }}", value), names.InstantiateAnnotation)
+	}
+	answer("1")
+	v := &wave{World: w, t: t, profile: w.EventTrigger("answer", "eventSourceName: $NS-requests\noneForEvent: true\n"+harness.PolicyRefs("answer")+refuseBad)}
+	w.WaitReady(v.profile)
+	answer(`{{ if eq .MatchingResource.Name "odd" }}bad{{ else }}2{{ end }}`)
+	c.WaitValue("for-b", "2")
+	v.waitHistory("1 Complete: first deployment", "2 Complete: ConfigMap $NS/answer")
+
+	w.Hub.Annotate(v.profile, names.RollbackAfterAnnotation, "1ms")
+	c.Apply(request("odd", ""))
+	w.WaitNotReady(v.profile, "the value is bad")
+	c.Barrier()
+	if r := w.Status(v.profile).Rollout; r.Rejected != nil {
+		t.Errorf("a new match that fails rejects %+v", r.Rejected)
+	}
+	w.Hub.Annotate(v.profile, names.RollbackAfterAnnotation, "2s")
+	c.Delete("Secret/odd")
+	w.WaitReady(v.profile)
+
+	answer("bad")
+	w.WaitReason(v.profile, pennantv1.RolledBackReason, "was rolled back")
+	staying := c.Record("ConfigMap/for-b")
+	c.Delete("Secret/a")
+	c.WaitAbsent("ConfigMap/for-a")
+	c.Barrier()
+	staying.ExpectNever(".data.value", "bad")
+}

@@ -148,9 +148,9 @@ func TestReportOnAnOlderRevisionFreesNoSlot(t *testing.T) {
 	v.WaitNotReady(v.profile, "waiting for cluster $NS/c0", "waiting for the agent to report")
 	// The agent's last report is on this very content.
 	v.publish("1")
-	v.waitRollout("a third revision", func(r libv1.Rollout) bool { return r.Revision == 3 && len(r.Blocking) == 1 })
+	v.waitRollout("c1 to have nothing to wait for", func(r libv1.Rollout) bool { return r.Waiting == 0 && len(r.Blocking) == 1 })
 	v.publish("3")
-	v.waitRollout("a fourth revision", func(r libv1.Rollout) bool { return r.Revision == 4 && r.Waiting == 1 })
+	v.waitRollout("c1 to wait", func(r libv1.Rollout) bool { return r.Waiting == 1 })
 	v.expectValues("1 1")
 
 	v.clusters[0].StartAgent()
@@ -176,6 +176,7 @@ func TestPausedAndOfflineClustersAreSkippedAndCatchUp(t *testing.T) {
 		return r.Revision == 2 && r.Phase == libv1.RolloutComplete && r.Skipped == 2 && r.Updated == 1
 	})
 	v.expectValues("1 1 2")
+	v.pennant("rollout status --wait --after 1 clusterprofile/$NS-app", 0, "Succeeded")
 
 	w.Hub.Patch(v.clusters[1].Ref, "spec: {paused: false}")
 	offline.Link.Restore()

@@ -1,66 +1,19 @@
 package helm
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
-	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/pennant-fleet/pennant/internal/helmchart"
 	"github.com/pennant-fleet/pennant/internal/release"
 )
 
-// loadChart returns a chart of its own to each caller, because Helm's actions change theirs.
 func loadChart(archive []byte, options release.Options) (*chartv2.Chart, error) {
-	chart, err := loader.LoadArchive(bytes.NewReader(archive))
-	if err == nil {
-		err = errors.Join(checkInstallable(chart), useValuesFiles(chart, options))
-	}
+	chart, err := helmchart.Load(archive, options)
 	if err != nil {
-		return nil, terminal(fmt.Errorf("load the chart: %w", err))
+		return nil, terminal(err)
 	}
 	return chart, nil
-}
-
-func checkInstallable(chart *chartv2.Chart) error {
-	if chart.Metadata.Type == "library" {
-		return fmt.Errorf("%s is a library chart", chart.Name())
-	}
-	for _, wanted := range chart.Metadata.Dependencies {
-		if !slices.ContainsFunc(chart.Dependencies(), func(sub *chartv2.Chart) bool { return sub.Name() == wanted.Name }) {
-			return fmt.Errorf("dependency %s is not in the charts folder of %s, and the builtin engine does not download dependencies, even with dependencyUpdate",
-				wanted.Name, chart.Name())
-		}
-	}
-	return nil
-}
-
-func useValuesFiles(chart *chartv2.Chart, options release.Options) error {
-	var layers []map[string]any
-	for _, name := range options.ValuesFiles {
-		i := slices.IndexFunc(chart.Raw, func(file *common.File) bool { return file.Name == name })
-		if i < 0 {
-			if options.IgnoreMissingValuesFiles {
-				continue
-			}
-			return fmt.Errorf("valuesFiles: the chart has no %s", name)
-		}
-		layer, err := loader.LoadValues(bytes.NewReader(chart.Raw[i].Data))
-		if err != nil {
-			return fmt.Errorf("valuesFiles: %s: %w", name, err)
-		}
-		layers = append(layers, layer)
-	}
-	if len(layers) > 0 {
-		chart.Values = release.MergeValues(layers...)
-	}
-	return nil
 }
 
 // enabledChart returns the chart with only the subcharts that the values enable.
@@ -76,44 +29,9 @@ func (d *deployment) enabledChart() (*chartv2.Chart, error) {
 	return chart, chartutil.ProcessDependencies(chart, values)
 }
 
-// checkSchemas refuses a values schema that refers to a file or URL, which
-// Helm would read with the agent's access.
 func checkSchemas(chart *chartv2.Chart) error {
-	if chart.Schema != nil {
-		if err := compileOffline(chart.Schema); err != nil {
-			return terminal(fmt.Errorf("%s/values.schema.json: %w", chart.ChartFullPath(), err))
-		}
-	}
-	for _, sub := range chart.Dependencies() {
-		if err := checkSchemas(sub); err != nil {
-			return err
-		}
+	if err := helmchart.CheckSchemas(chart); err != nil {
+		return terminal(err)
 	}
 	return nil
-}
-
-func compileOffline(schema []byte) error {
-	// Relative references resolve against the address that Helm gives the schema.
-	const address = "file:///values.schema.json"
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
-	if err != nil {
-		return err
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(offlineLoader{})
-	if err := compiler.AddResource(address, document); err != nil {
-		return err
-	}
-	_, err = compiler.Compile(address)
-	return err
-}
-
-type offlineLoader struct{}
-
-func (offlineLoader) Load(url string) (any, error) {
-	if strings.HasPrefix(url, "urn:") {
-		// Helm loads nothing for a URN, and accepts any value.
-		return true, nil
-	}
-	return nil, errors.New("a chart may not read files or URLs; turn schema validation off to use this one")
 }
