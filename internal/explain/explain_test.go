@@ -45,6 +45,9 @@ func TestFilesSayWhyAClusterGetsAProfileAndWhatItWaitsFor(t *testing.T) {
 			[]string{"namespace false a Profile reaches only", "clusterSelector true"}},
 		"an earlier stage": {"---\n{apiVersion: config.projectsveltos.io/v1beta1, kind: ClusterPromotion, metadata: {name: app}, spec: {profileSpec: {}, stages: [{name: first, " +
 			inProd + "}, {name: second, " + inProd + "}]}}\n", "NotSelected", []string{"promotion false a cluster belongs to the first stage", "clusterSelector true"}},
+		"another stage as a prerequisite": {"---\n{apiVersion: config.projectsveltos.io/v1beta1, kind: ClusterPromotion, metadata: {name: app}, spec: {profileSpec: {}, stages: [{name: first, " +
+			inProd + "}, {name: second, " + inProd + "}]}}\n" + profile("top", inProd+"dependsOn: [app-second]"), "NotSelected",
+			[]string{"promotion false", "clusterSelector true", "dependsOn false ClusterProfile top depends on it, but a stage's profile goes only"}},
 		"a redirected release": {strings.NewReplacer(inProd, "clusterRefs: [{kind: SveltosCluster, namespace: mgmt, name: mgmt}], ", "name: manifests, dep", "namespace: fleet, name: manifests, dep",
 			"interval: 1m,", "interval: 1m, kubeConfig: {secretRef: {name: edge-sveltos-kubeconfig} },").Replace(asHelmRelease("builtin", "{}", "")), "Rendered",
 			[]string{"clusterRefs false", "kubeConfig true ClusterProfile app has a HelmRelease with the cluster's kubeconfig"}},

@@ -65,3 +65,28 @@ func TestLastStageRepeatsItsDelayAndChecksOnlyUntilTheyHavePassed(t *testing.T) 
 		t.Error("the checks run again")
 	}
 }
+
+func TestPausedClusterDoesNotStandInForAnUnhealthyOne(t *testing.T) {
+	// The stage has three clusters, of which one is paused and one healthy.
+	for name, test := range map[string]struct {
+		third          func(*libv1.RolloutStatus)
+		ready, skipped int32
+		want           string
+	}{
+		"the third fails":      {failing, 2, 1, "dev=1 Deploying, prod=0 Pending"},
+		"the third is unready": {progressing, 2, 1, "dev=1 Deploying, prod=0 Pending"},
+		"the third is offline": {failing, 2, 2, "dev=1 Complete, prod=1 Deploying"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFleet(t, "dev", "prod")
+			f.Clusters[0].Spec.Paused, f.Clusters[0].Status.Ready = true, true
+			f.step()
+			f.report("app-dev", func(s *libv1.RolloutStatus) {
+				test.third(s)
+				s.MatchedClusters, s.ReadyClusters = 3, test.ready
+				s.Rollout = libv1.Rollout{Phase: libv1.RolloutComplete, Updated: 3 - test.skipped, Skipped: test.skipped}
+			})
+			f.expect(test.want)
+		})
+	}
+}

@@ -8,10 +8,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
+	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
@@ -113,13 +113,18 @@ func (m *machine) release(profile *configv1.ClusterProfile) bool {
 type members struct {
 	count int
 	first string
+	// paused counts those that are paused, and not offline as well.
+	paused int32
 }
 
-func (s *members) add(cluster metav1.Object) {
+func (s *members) add(cluster *libv1.SveltosCluster) {
 	if id := cluster.GetNamespace() + "/" + cluster.GetName(); s.count == 0 || id < s.first {
 		s.first = id
 	}
 	s.count++
+	if cluster.Spec.Paused && cluster.Status.Ready && cluster.Status.ConnectionStatus != libv1.ConnectionDown {
+		s.paused++
+	}
 }
 
 func (m *machine) countMembers() {

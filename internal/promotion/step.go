@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
@@ -210,7 +209,7 @@ func (m *machine) judge(i int, profile *configv1.ClusterProfile) (_ standing, he
 		return standing{configv1.StageHalted, stalled(pennantv1.RolledBackReason, "rolled back: "+progress.Rejected.Message)}, false
 	case progress.HeldWithdrawal != nil:
 		return standing{configv1.StageHalted, heldWithdrawal(profile)}, false
-	case !complete(profile):
+	case !m.complete(i, profile):
 		return standing{configv1.StageDeploying, verdictOf(profile)}, false
 	case profile.Status.MatchedClusters == 0 && m.members[i].count > 0:
 		return stands(configv1.StageDeploying, pennantv1.WaitingReason, "cluster %s is not ready", m.members[i].first), false
@@ -218,12 +217,16 @@ func (m *machine) judge(i int, profile *configv1.ClusterProfile) (_ standing, he
 	return standing{}, true
 }
 
-// complete reports whether a profile is ready, or is so on some clusters and has skipped the rest.
-func complete(profile *configv1.ClusterProfile) bool {
-	status, progress := profile.Status, profile.Status.Rollout
-	return meta.IsStatusConditionTrue(status.Conditions, pennantv1.ReadyCondition) ||
-		(progress.Phase == libv1.RolloutComplete && progress.Updated > 0 && progress.Skipped > 0 &&
-			progress.Updating+progress.Waiting == 0 && status.ReadyClusters+progress.Skipped >= status.MatchedClusters)
+// complete reports whether a profile of a stage is ready, or is so on some clusters and has skipped the rest.
+func (m *machine) complete(i int, profile *configv1.ClusterProfile) bool {
+	status, progress, ready := profile.Status, profile.Status.Rollout, readyOf(profile)
+	if ready.Status == metav1.ConditionTrue {
+		return true
+	}
+	// A paused cluster can count as both ready and skipped, and must not stand in for an unhealthy one.
+	excused := status.FailedClusterCount+m.members[i].paused <= progress.Skipped && ready.Reason != pennantv1.ProgressingReason
+	return excused && progress.Phase == libv1.RolloutComplete && progress.Updated > 0 && progress.Skipped > 0 &&
+		progress.Updating+progress.Waiting == 0 && status.ReadyClusters+progress.Skipped >= status.MatchedClusters
 }
 
 // verify reports whether the delay has passed, and the checks after it.
@@ -257,7 +260,7 @@ func (m *machine) check(i int) (_ verdict, passed bool) {
 	profile := m.Profiles[stage.ChecksProfile]
 	v := verdictOf(profile)
 	v.message = "its checks have not passed: " + v.message
-	return v, complete(profile) && (profile.Status.MatchedClusters > 0 || m.members[i].count == 0)
+	return v, m.complete(i, profile) && (profile.Status.MatchedClusters > 0 || m.members[i].count == 0)
 }
 
 // gate reports whether a verified revision may go on to the next stage.

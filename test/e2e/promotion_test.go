@@ -287,7 +287,10 @@ func TestEditingStagesNeverEmptiesACluster(t *testing.T) {
 	w := harness.New(t)
 	dev, prod := devAndProd(w)
 	w.Source("app", harness.ConfigMap("app", "one"))
-	apply := func(stages ...string) { applyPromotion(w, harness.PolicyRefs("app"), stages...) }
+	// The check cannot pass where the add-on stays.
+	const gone = `, postDeleteChecks: [{name: gone, featureID: Resources, version: v1, kind: ConfigMap, namespace: $NS,
+    evaluateCEL: [{name: gone, rule: 'resource.metadata.name != "app"'}]}]`
+	apply := func(stages ...string) { applyPromotion(w, harness.PolicyRefs("app")+gone, stages...) }
 
 	// Both stages select dev.
 	apply(stageOf("dev", "dev", ""), stageOf("rest", "dev, prod", ""))
