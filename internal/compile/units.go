@@ -61,6 +61,7 @@ func (l *unitList) add(u placed, err error) {
 	case err == nil:
 		l.units = append(l.units, u)
 	case errors.Is(err, errSkipped):
+		l.instance.outcome.noteSkipped(u.ID)
 	case isMissing(err):
 		// The last content keeps its claims, and its generated values for when the source is back.
 		previous := l.instance.previousUnit(u.ID)
