@@ -31,6 +31,9 @@ func (p *pass) placeInStage(profile *Owner, origin *cluster) (stays, belongs boo
 		return false, selects
 	}
 	stays = layout.Checks == "" && deployed && !p.delivered(successor, origin)
+	if stays {
+		p.yieldLocalPart(profile, successor, origin)
+	}
 	// A removed stage's profile is deleted once it is ready. Any other may have to be ready for its successor to begin.
 	if stays && layout.StageOf(profile.Ref.Name) == "" && !profile.Deleting() {
 		p.result.Outcomes[profile.Ref] = &Outcome{State: pennantv1.StateWaiting, Message: "waiting for " + successor.String() + " to take over"}
@@ -50,16 +53,33 @@ func successorOf(profile *Owner, layout promotion.Layout, c *cluster) (_ assignm
 }
 
 // delivered reports whether the origin's agent has been given all of a profile, and has come to apply it.
-// It cannot be asked to be ready: it conflicts with its predecessor until that is withdrawn.
 func (p *pass) delivered(ref assignment.Ref, origin *cluster) bool {
+	return p.begun(ref, origin, origin.id) && whole(p.previous[bundleKey(ref, origin.id, origin.id, "")])
+}
+
+// begun reports whether an executor has come to apply its part of a profile in earnest.
+// It cannot be asked to be ready: it conflicts with its predecessor until that is withdrawn.
+func (p *pass) begun(ref assignment.Ref, origin *cluster, executor assignment.Cluster) bool {
 	key := bundleKey(ref, origin.id, origin.id, "")
 	// Its report is what causes the next compilation.
-	report, owner := p.inputs.Reported(origin.id, key), p.request.Catalog.Owner(ref)
-	if report == nil || owner == nil || owner.DryRun() || !p.applies(ref, origin) || !whole(p.previous[key]) {
+	report, owner, b := p.inputs.Reported(executor, key), p.request.Catalog.Owner(ref), p.previousPart(key, executor)
+	if report == nil || owner == nil || b == nil || owner.DryRun() || b.DryRun || !whole([]*assignment.Bundle{b}) {
 		return false
 	}
-	return report.Revision == p.previousPart(key, origin.id).Revision &&
-		report.State != pennantv1.StateWaiting && report.State != pennantv1.StateProgressing
+	return report.Revision == b.Revision && report.State != pennantv1.StateWaiting && report.State != pennantv1.StateProgressing
+}
+
+// yieldLocalPart hands a profile's Local part over ahead of the rest, since the successor's Remote part waits for that.
+func (p *pass) yieldLocalPart(profile *Owner, successor assignment.Ref, origin *cluster) {
+	local := p.previousPart(bundleKey(profile.Ref, origin.id, origin.id, ""), management())
+	if local == nil || origin.id == management() || !p.cluster(management()).registered() || p.confirmed(local) {
+		return
+	}
+	if local.Tombstone != nil || (!profile.Held && profile.Invalid == nil && p.begun(successor, origin, management())) {
+		b := *local
+		p.entomb(profile, &b)
+		p.emit(b)
+	}
 }
 
 // applies reports whether a cluster has a bundle of a profile that can take objects over.

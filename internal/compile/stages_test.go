@@ -82,3 +82,19 @@ func TestDependingOnAStageMeansTheClustersOwn(t *testing.T) {
 	}
 	newWorld(t, stages(), routes, label(edge, "env: none")).expect("routes on edge:")
 }
+
+func TestLocalPartIsHandedOverFirst(t *testing.T) {
+	for behavior, mode := range map[string]string{"WithdrawPolicies": "Delete", "LeavePolicies": "Leave"} {
+		both := []string{"stopMatchingBehavior: " + behavior, refs("record, deploymentType: Local", "addon")}
+		w := newWorld(t, stages(), plain("record", "addon"), profile("app-canary", both...), profile("app-prod", both...))
+		w.compile().report(mgmt).expect("app-prod on edge: addon", "app-prod on mgmt: record")
+
+		const staying, coming, waiting = "app-prod on edge: addon", "app-canary on mgmt: record", "app-canary on edge: !Waiting"
+		w.apply(label(edge, "env: canary")).expect(staying, "app-prod on mgmt: record", coming, waiting).report(mgmt)
+		conflict := w.reports[string(mgmt)+" "+w.bundleOf("app-canary").Key]
+		conflict.State, conflict.Features[0].State = pennantv1.StateFailed, pennantv1.StateFailed
+		w.expect(staying, "app-prod on mgmt ("+mode+"): record", coming, waiting).atRest()
+		w.report(mgmt).expect(staying, coming, "app-canary on edge: addon")
+		w.report(edge).expect("app-prod on edge ("+mode+"): addon", coming, "app-canary on edge: addon")
+	}
+}

@@ -290,14 +290,17 @@ func TestEditingStagesNeverEmptiesACluster(t *testing.T) {
 	// The check cannot pass where the add-on stays.
 	const gone = `, postDeleteChecks: [{name: gone, featureID: Resources, version: v1, kind: ConfigMap, namespace: $NS,
     evaluateCEL: [{name: gone, rule: 'resource.metadata.name != "app"'}]}]`
-	apply := func(stages ...string) { applyPromotion(w, harness.PolicyRefs("app")+gone, stages...) }
+	w.Source("record", harness.ConfigMap("record-{{ .Cluster.metadata.name }}", "one"), names.TemplateAnnotation)
+	apply := func(stages ...string) {
+		applyPromotion(w, "policyRefs: [{kind: ConfigMap, name: record, deploymentType: Local}, {kind: ConfigMap, name: app}]"+gone, stages...)
+	}
 
 	// Both stages select dev.
 	apply(stageOf("dev", "dev", ""), stageOf("rest", "dev, prod", ""))
 	w.WaitReady(appPromotion)
 	w.WaitWarning(appPromotion, "stage rest leaves out", "$NS/dev")
 	w.WaitProgress("ClusterProfile/$NS-app-rest", "1/1")
-	recordings := []*harness.Recording{dev.Record("ConfigMap/app"), prod.Record("ConfigMap/app")}
+	recordings := []*harness.Recording{dev.Record("ConfigMap/app"), prod.Record("ConfigMap/app"), w.Hub.Record("ConfigMap/record-prod")}
 
 	// The cluster prod moves to a stage that has no revision yet.
 	apply(stageOf("dev", "dev", ""), stageOf("qa", "qa", "manual: {}"), stageOf("live", "prod, edge", ""))
