@@ -26,6 +26,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/config/crd"
 	"github.com/pennant-fleet/pennant/controllers/internal/chunks"
+	"github.com/pennant-fleet/pennant/controllers/internal/crdguard"
 	"github.com/pennant-fleet/pennant/controllers/internal/delivery"
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
 	"github.com/pennant-fleet/pennant/controllers/internal/registration"
@@ -51,6 +52,7 @@ type hub struct {
 
 	// manager and what follows exist only once this hub leads.
 	manager  manager.Manager
+	crdGuard *crdguard.Guard
 	scripts  *script.Sandbox
 	compiler *compile.Compiler
 	// handlers have all seen every stored object before delivery starts.
@@ -186,12 +188,14 @@ func (h *hub) lead(ctx context.Context) error {
 }
 
 func (h *hub) setUpManager(ctx context.Context) (err error) {
+	h.crdGuard = crdguard.New(ctx, h.live, h.Logger.WithName("crdguard"))
 	h.manager, err = manager.New(h.replica.GetConfig(), manager.Options{
 		Scheme: h.replica.GetScheme(), Logger: h.Logger,
 		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return h.replica.GetRESTMapper(), nil },
 		Metrics:        metricsserver.Options{BindAddress: "0"},
 		Cache: cache.Options{
 			ByObject: registration.CacheOptions(), DefaultTransform: cache.TransformStripManagedFields(),
+			NewInformer: h.crdGuard.NewInformer,
 			// Nothing is polled, so nothing is resynced.
 			SyncPeriod: new(time.Duration(0)),
 		},
@@ -201,6 +205,7 @@ func (h *hub) setUpManager(ctx context.Context) (err error) {
 	}
 	return errors.Join(
 		registration.EnsureNamespaces(ctx, h.live, h.Namespace),
+		h.manager.Add(h.crdGuard),
 		// The manager starts its runnables when the cache has filled.
 		h.manager.Add(manager.RunnableFunc(func(context.Context) error {
 			h.warming.Store(false)

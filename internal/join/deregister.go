@@ -133,6 +133,14 @@ func revokeKubeconfig(ctx context.Context, hub client.Client, cluster *libv1.Sve
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("reading Secret %s: %w", key, err)
 	}
+	shared, err := sharesKubeconfig(ctx, hub, cluster)
+	if err != nil {
+		return err
+	}
+	if shared {
+		note(notes, "Secret %s and the credentials in it stay, because another cluster uses them.", key)
+		return nil
+	}
 	renewal := cluster.Spec.TokenRequestRenewalOption
 	if created(renewal) {
 		if err := deleteAccount(ctx, secret.Data[cmp.Or(cluster.Spec.KubeconfigKeyName, kubeconfig.SecretKey)], renewal.SAName); err != nil {
@@ -145,12 +153,8 @@ func revokeKubeconfig(ctx context.Context, hub client.Client, cluster *libv1.Sve
 	if secret.UID == "" {
 		return nil
 	}
-	shared, err := sharesKubeconfig(ctx, hub, cluster)
-	if err != nil {
-		return err
-	}
-	if shared || secret.Annotations[createdByAnnotation] != createdByRegister {
-		note(notes, "Secret %s stays, because something else made it or uses it.", key)
+	if secret.Annotations[createdByAnnotation] != createdByRegister {
+		note(notes, "Secret %s stays, because something else made it.", key)
 		return nil
 	}
 	if err := hub.Delete(ctx, secret, client.Preconditions{UID: &secret.UID}); client.IgnoreNotFound(err) != nil {

@@ -110,6 +110,7 @@ func (r Registration) storePush(
 	_, err = r.store(ctx, hub, func(stored *libv1.SveltosCluster) {
 		if stored.Spec.KubeconfigName != cluster.Spec.KubeconfigName || created(renewal) {
 			delete(stored.Annotations, kubeconfig.ServerAnnotation)
+			delete(stored.Annotations, kubeconfig.TLSServerNameAnnotation)
 		}
 		stored.Spec.KubeconfigName, stored.Spec.KubeconfigKeyName = cluster.Spec.KubeconfigName, kubeconfig.SecretKey
 		stored.Spec.TokenRequestRenewalOption = renewal

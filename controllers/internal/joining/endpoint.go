@@ -146,6 +146,8 @@ type download struct {
 	manifest []byte
 	// bootstrap is the hash of the manifest's token, if that may have been stored.
 	bootstrap []byte
+	// expires is the URL's own time, which the token's replaces in the invitation.
+	expires time.Time
 }
 
 // take uses the invitation up. All that can fail comes before the one conditional write that does so.
@@ -168,11 +170,12 @@ func (e *endpoint) take(ctx context.Context, cluster types.NamespacedName, token
 	if err != nil {
 		return download{}, err
 	}
-	invitation.Bootstrap, invitation.Expires = credential.Hash(bootstrap), time.Now().Add(life)
+	taken := download{manifest: manifest, bootstrap: credential.Hash(bootstrap), expires: invitation.Expires}
+	invitation.Bootstrap, invitation.Expires = taken.bootstrap, time.Now().Add(life)
 	if err = stored.Update(ctx, e.hub); apierrors.IsConflict(err) {
 		return download{}, err
 	}
-	return download{manifest: manifest, bootstrap: invitation.Bootstrap}, err
+	return taken, err
 }
 
 // giveBack makes the URL usable again after a download that is known to have
@@ -185,7 +188,7 @@ func (e *endpoint) giveBack(ctx context.Context, cluster types.NamespacedName, f
 	defer cancel()
 	stored, err := e.read(ctx, cluster)
 	if err == nil && stored.Value.ClaimedBy == nil && bytes.Equal(stored.Value.Bootstrap, failed.bootstrap) {
-		stored.Value.Bootstrap = nil
+		stored.Value.Bootstrap, stored.Value.Expires = nil, failed.expires
 		err = stored.Update(ctx, e.hub)
 	}
 	if err != nil {

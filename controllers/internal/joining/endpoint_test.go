@@ -42,8 +42,10 @@ func TestDownloadThatFailsLeavesTheURLUnused(t *testing.T) {
 	must(err)
 	cluster := &libv1.SveltosCluster{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "edge"}}
 	must(hub.Create(ctx, cluster))
+	// That is less than any token lasts.
+	expires := time.Now().Add(credential.ShortestLife / 2)
 	must(credential.New(cluster, credential.InvitationName("edge"), credential.InvitationSecret, &credential.Invitation{
-		Expires: time.Now().Add(time.Hour),
+		Expires: expires,
 		Link:    &credential.Link{Token: credential.Hash("token"), Agent: credential.Installation{Namespace: "agent", Image: "agent"}},
 	}).Replace(ctx, hub))
 
@@ -65,6 +67,11 @@ func TestDownloadThatFailsLeavesTheURLUnused(t *testing.T) {
 	hangUp()
 	handler.ServeHTTP(httptest.NewRecorder(), request(hungUp))
 	handler.ServeHTTP(brokenConnection{httptest.NewRecorder()}, request(ctx))
+	stored, err := credential.ReadInvitation(ctx, hub, cluster)
+	must(err)
+	if !stored.Value.Expires.Equal(expires) {
+		t.Errorf("failed downloads moved the expiry from %s to %s", expires, stored.Value.Expires)
+	}
 	expect("after three failures", http.StatusOK)
 	expect("after a success", http.StatusGone)
 }

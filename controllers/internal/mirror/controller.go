@@ -123,18 +123,36 @@ func (c *Controller) reconcile(ctx context.Context, key types.NamespacedName) er
 	case registration != nil && registration.DeletionTimestamp != nil:
 	case isMirror(registration):
 		err = c.follow(ctx, registration, cluster, gone)
-	case cluster == nil || cluster.GetDeletionTimestamp() != nil || clusterapi.Ignored(cluster) || !clusterapi.Initialized(cluster):
+	case !wantsMirror(cluster):
 	case registration != nil || key == names.Management():
 		c.warnTaken(cluster, registration)
 	default:
-		versions := c.providers.lookUp(ctx)
-		err = cmp.Or(c.Client.Create(ctx, clusterapi.Mirror(cluster, versions.of)), versions.err)
+		err = c.register(ctx, cluster)
 	}
 	if err == nil && gone != nil {
 		c.clusters.forget(key, gone)
 		c.warned.Delete(gone.GetUID())
 	}
 	return err
+}
+
+// register reads the Cluster again, because its watch may be behind that of the
+// mirrors. It would otherwise undo a deregistration, which annotates the one and deletes the other.
+func (c *Controller) register(ctx context.Context, seen *unstructured.Unstructured) error {
+	cluster := &unstructured.Unstructured{}
+	cluster.SetGroupVersionKind(seen.GroupVersionKind())
+	if err := c.Client.Get(ctx, client.ObjectKeyFromObject(seen), cluster); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	if !wantsMirror(cluster) {
+		return nil
+	}
+	versions := c.providers.lookUp(ctx)
+	return cmp.Or(c.Client.Create(ctx, clusterapi.Mirror(seen, versions.of)), versions.err)
+}
+
+func wantsMirror(cluster *unstructured.Unstructured) bool {
+	return cluster != nil && cluster.GetDeletionTimestamp() == nil && !clusterapi.Ignored(cluster) && clusterapi.Initialized(cluster)
 }
 
 // follow brings a mirror in line with its Cluster. gone is the last state of a Cluster that was seen to go.

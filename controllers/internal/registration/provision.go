@@ -117,8 +117,13 @@ func ensure[T client.Object](ctx context.Context, r *reconciler, owner *libv1.Sv
 
 // mustReplace is true for what an earlier registration of the same name left
 // behind: its reports describe another cluster, and its tokens have to lapse.
-// It is also true for a binding to another role, which cannot be edited.
+// It is also true for what cannot be edited: a binding to another role, and a frozen Secret.
 func mustReplace(have, want client.Object) bool {
+	if secret, ok := have.(*corev1.Secret); ok && frozen(secret) {
+		if wanted, ok := want.(*corev1.Secret); ok && secret.Type == wanted.Type {
+			return true
+		}
+	}
 	if binding, ok := have.(*rbacv1.RoleBinding); ok {
 		if wanted, ok := want.(*rbacv1.RoleBinding); ok && binding.RoleRef != wanted.RoleRef {
 			return true
@@ -127,6 +132,12 @@ func mustReplace(have, want client.Object) bool {
 	previous, current := metav1.GetControllerOfNoCopy(have), metav1.GetControllerOfNoCopy(want)
 	return previous != nil && current != nil &&
 		previous.Kind == current.Kind && previous.Name == current.Name && previous.UID != current.UID
+}
+
+// frozen is true of an immutable Secret. Whoever may write one can make it so, which would lock any later agent out.
+func frozen(object client.Object) bool {
+	secret, ok := object.(*corev1.Secret)
+	return ok && secret.Immutable != nil && *secret.Immutable
 }
 
 func (r *reconciler) replace(ctx context.Context, have, want client.Object) error {
