@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -84,6 +85,13 @@ func (h registerHub) testAccount(t *testing.T) {
 		t.Errorf("the hub reaches the cluster as %s, want %s", got, want)
 	}
 
+	// A second registration on the same account must not take it along.
+	twin := &libv1.SveltosCluster{ObjectMeta: metav1.ObjectMeta{Namespace: "push", Name: "twin"}, Spec: cluster.Spec}
+	twin.Spec.KubeconfigName = secret.Name
+	if err := h.Create(t.Context(), twin); err != nil {
+		t.Fatal(err)
+	}
+	h.succeeds(t, "deregister twin -n push")
 	binding := &rbacv1.ClusterRoleBinding{}
 	h.read(t, "", renewal.SAName, binding)
 	h.succeeds(t, "deregister made -n push")
@@ -102,11 +110,16 @@ func (h registerHub) testVCluster(t *testing.T) {
 		t.Helper()
 		var cluster libv1.SveltosCluster
 		h.read(t, "team", "dev", &cluster)
-		if cluster.GetKubeconfigName() != secret || cluster.Spec.KubeconfigKeyName != key || cluster.Annotations[kubeconfig.ServerAnnotation] != server {
+		if cluster.GetKubeconfigName() != secret || cluster.Spec.KubeconfigKeyName != key || cluster.Annotations[kubeconfig.ServerAnnotation] != server ||
+			cluster.Annotations[kubeconfig.TLSServerNameAnnotation] != "" {
 			t.Errorf("got spec %+v and annotations %v, want key %s of %s at %q", cluster.Spec, cluster.Annotations, key, secret, server)
 		}
 	}
 	expect("vc-dev", "config", "https://dev.team")
+	routed := client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"annotations": {"pennant.dev/tls-server-name": "dev.example.com"}}}`))
+	if err := h.Patch(t.Context(), &libv1.SveltosCluster{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "dev"}}, routed); err != nil {
+		t.Fatal(err)
+	}
 	h.succeeds(t, "dev -n team --cluster-kubeconfig "+h.server.Kubeconfig)
 	expect(names.Kubeconfig("dev"), kubeconfig.SecretKey, "")
 	h.succeeds(t, "dev -n team --vcluster --cluster-server https://dev.example.com")

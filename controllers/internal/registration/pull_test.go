@@ -189,6 +189,12 @@ func testRecreation(t *testing.T, h *hub) {
 		h.awaitObject(t, object)
 	}
 
+	request := secret(credential.RequestName("fragile"))
+	h.patch(t, request, `{"immutable": true}`)
+	sandboxtest.Eventually(t, "a frozen Request can be written again", func() error {
+		return h.Patch(t.Context(), request, merge(`{"data": {"a": "YQ=="}}`))
+	})
+
 	role := &rbacv1.Role{ObjectMeta: named(names.Agent("fragile"))}
 	h.patch(t, role, `{"metadata": {"labels": null}, "rules": [{"apiGroups": [""], "resources": ["secrets"], "verbs": ["*"]}]}`)
 	sandboxtest.Eventually(t, "the widened role is put right", func() error {
