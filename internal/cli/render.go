@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/mask"
 	"github.com/pennant-fleet/pennant/internal/offline"
 	"github.com/pennant-fleet/pennant/internal/preview"
 )
@@ -95,6 +96,10 @@ func (o *renderOptions) render(ctx context.Context, engine *offline.Engine, e *o
 	problems = delivery.Conflicts
 	for _, item := range delivery.Items {
 		subject, origin := previewer.Subject(item), item.Bundle.Name+": "+item.From()
+		if item.Release != nil && previewer.Document(subject).Title().Name == string(mask.Secret) {
+			// A chart's entry goes by the name of its release.
+			origin = item.Bundle.Name
+		}
 		switch {
 		case item.Uninstalls():
 			problems = append(problems, offline.Problem{Severity: offline.Warning, Owner: item.Bundle.Owner, Message: "it uninstalls the release " + previewer.Document(subject).Title().Name})

@@ -111,7 +111,7 @@ func (r *renderer) generated(data *Data, meta metav1.ObjectMeta) ([]assignment.I
 	for _, file := range data.files {
 		text, err := r.first(string(file.Data))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", place(data.ref, file.Path), err)
+			return nil, fmt.Errorf("%s: %w", place(data.ref, file.Path), Discreet(data.ref.Kind, err))
 		}
 		configMap.Data[file.Path], secret.Data[file.Path] = text, []byte(text)
 	}

@@ -47,6 +47,9 @@ func (r *renderer) second(text string) (string, error) {
 	output, err := r.templates.Render(r.ctx, text, r.data)
 	r.memo.Reads = append(r.memo.Reads, output.Reads...)
 	r.memo.UsesClock = r.memo.UsesClock || output.UsesClock
+	if err != nil && authorsWords.MatchString(err.Error()) {
+		err = r.withoutSecrets(err)
+	}
 	return output.Text, err
 }
 

@@ -140,7 +140,7 @@ func (r *renderer) manifests(ref assignment.Ref, files []source.File, on switche
 			text, err = r.lua(text, prelude)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", place(ref, file.Path), err)
+			return nil, fmt.Errorf("%s: %w", place(ref, file.Path), Discreet(ref.Kind, err))
 		}
 		documents, err := manifest.Parse([]byte(text))
 		switch {
@@ -167,7 +167,7 @@ func (r *renderer) lua(text, prelude string) (string, error) {
 	meta, err := r.scripts.Lua(r.ctx, script.Call{Script: text, Prelude: prelude, Input: "resources", Value: r.data.MgmtResources}, &result)
 	r.memo.Reads = append(r.memo.Reads, resourcesPath)
 	r.memo.UsesClock = r.memo.UsesClock || meta.UsesClock
-	return result.Resources, err
+	return result.Resources, r.withoutSecrets(err)
 }
 
 var clusterAction = regexp.MustCompile(`\{\{-?\s*\.Cluster\b`)

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/fileset"
 )
 
@@ -81,6 +82,7 @@ func (v *validator) refuse(f field, err error) {
 	if err == nil {
 		return
 	}
+	err = compile.Discreet(f.owner.GetKind(), err)
 	line, column, cause := cutPosition(err.Error())
 	if !slices.Contains(v.causes, err.Error()) {
 		v.causes = append(v.causes, err.Error())
