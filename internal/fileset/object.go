@@ -67,10 +67,14 @@ func newObject(file string, located *manifest.Located) *Object {
 	return &Object{File: file, Line: located.Line, written: located.JSON, locator: &located.Locator}
 }
 
-// identity is what no two objects of a cluster share.
+// SnapshotAnnotation marks each object of an export. Its value is the version of the format.
+const SnapshotAnnotation = "pennant.dev/snapshot"
+
+// identity is what no two objects of a cluster share. An export and the files that were applied may each have one.
 type identity struct {
 	kind            schema.GroupKind
 	namespace, name string
+	exported        bool
 }
 
 // add stores an object as an API server would.
@@ -85,7 +89,8 @@ func (r *reader) add(o *Object) {
 		r.warn(o.Place(), o.Title()+" is encrypted with SOPS and is left out; to include it, pipe it decrypted to -f -")
 		return
 	}
-	id := identity{o.GroupVersionKind().GroupKind(), o.GetNamespace(), o.GetName()}
+	_, exported, _ := unstructured.NestedFieldNoCopy(o.Object, "metadata", "annotations", SnapshotAnnotation)
+	id := identity{o.GroupVersionKind().GroupKind(), o.GetNamespace(), o.GetName(), exported}
 	switch first := r.objects[id]; {
 	case first == nil:
 		r.objects[id] = o

@@ -50,7 +50,8 @@ type Problems []Problem
 func (p Problems) Error() string {
 	lines := make([]string, len(p))
 	for i, problem := range p {
-		lines[i] = problem.String()
+		// A file's name may hold a line break, and must not pass for another problem.
+		lines[i] = strings.ReplaceAll(problem.String(), "\n", `\n`)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -42,15 +42,20 @@ func (c Change) Fill(base, head *Fleet) (sides Sides) {
 	base.Hub, base.Objects = c.Hub, slices.Concat(c.Common, c.Base)
 	head.Hub, head.Objects = c.Hub, slices.Concat(c.Common, c.Head)
 	for _, o := range head.Objects {
-		written[IDOf(o.Unstructured)] = o
+		if id := IDOf(o.Unstructured); written[id] == nil || !InSnapshot(o) {
+			written[id] = o
+		}
 	}
 	// Two snapshots are two states of one hub, of which the second is complete.
 	complete := slices.ContainsFunc(c.Head, InSnapshot)
+	// An export that is kept among the files does not keep alive what is deleted from them.
+	keptAmong := slices.ContainsFunc(c.Base, InSnapshot)
 	for _, o := range c.Base {
+		stale := !complete || (keptAmong && !InSnapshot(o))
 		switch id := IDOf(o.Unstructured); {
 		case InSnapshot(o) && !complete:
 			live[id], head.Objects = o, append(head.Objects, o)
-		case written[id] == nil || (InSnapshot(written[id]) && !complete):
+		case written[id] == nil || (InSnapshot(written[id]) && stale):
 			head.Deleted = append(head.Deleted, id)
 		}
 	}

@@ -17,8 +17,7 @@ import (
 )
 
 const (
-	// snapshotAnnotation marks each object of a snapshot. Its value is the version of the format.
-	snapshotAnnotation = "pennant.dev/snapshot"
+	snapshotAnnotation = fileset.SnapshotAnnotation
 	snapshotVersion    = "1"
 )
 

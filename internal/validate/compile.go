@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -42,6 +43,11 @@ func (v *validator) compile(ctx context.Context, fleet *offline.Fleet, written [
 		v.noteDeployed(owner.Ref)
 	}
 	v.checkReferences(written)
+	for _, id := range slices.Sorted(maps.Keys(fleet.ClusterObjects)) {
+		if evaluation.Cluster(id) == nil {
+			v.add(asWarning, fileset.Problem{Message: "--objects names cluster " + string(id) + ", which is not in the files"}, "")
+		}
+	}
 	for _, o := range written {
 		var p configv1.ClusterPromotion
 		if o.GetKind() == configv1.ClusterPromotionKind && (field{value: o.Object}).decode(&p) {

@@ -109,7 +109,7 @@ func (v *validator) checkReferences(written []*fileset.Object) {
 	}
 	for _, o := range written {
 		for _, r := range v.references[o] {
-			if r.templated() || len(v.targets(r)) > 0 || v.isDeployed(r.to) {
+			if r.templated() || len(v.targets(r)) > 0 || v.isDeployed(r.to) || v.hasFolder(r.to) {
 				continue
 			}
 			message := fmt.Sprintf("%s: %s is not in the files", r.path, r.to)
@@ -121,6 +121,13 @@ func (v *validator) checkReferences(written []*fileset.Object) {
 			}
 		}
 	}
+}
+
+func (v *validator) hasFolder(to assignment.Ref) bool {
+	isFlux := slices.Contains([]string{libv1.GitRepositoryKind, libv1.OCIRepositoryKind, libv1.BucketKind}, to.Kind)
+	return slices.ContainsFunc(v.folders, func(folder assignment.Ref) bool {
+		return (folder.Kind == to.Kind || folder.Kind == "" && isFlux) && folder.Name == to.Name && cmp.Or(to.Namespace, folder.Namespace) == folder.Namespace
+	})
 }
 
 func (v *validator) isDeployed(ref assignment.Ref) bool {

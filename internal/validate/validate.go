@@ -7,6 +7,7 @@ package validate
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ type validator struct {
 	uses       map[*fileset.Object][]reference
 	// deployed holds what reaches the management cluster by way of a profile, with its place if that is known.
 	deployed map[assignment.Ref]fileset.Place
+	// folders are the Flux sources whose content is given, which need no manifest. One without a kind is of any.
+	folders []assignment.Ref
 	// causes are those found in single objects, which the compiler will meet again.
 	causes []string
 }
@@ -43,6 +46,7 @@ func Run(ctx context.Context, engine *offline.Engine, fleet *offline.Fleet, prob
 		objects: map[assignment.Ref]*fileset.Object{}, byName: map[assignment.Ref][]*fileset.Object{},
 		malformed: map[*fileset.Object]fileset.Problems{}, deployed: map[assignment.Ref]fileset.Place{},
 		references: map[*fileset.Object][]reference{}, uses: map[*fileset.Object][]reference{},
+		folders: slices.Collect(maps.Keys(fleet.Sources)),
 	}
 	v.addProblems(problems)
 	for _, o := range fleet.Objects {
