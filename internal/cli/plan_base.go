@@ -3,6 +3,7 @@ package cli
 import (
 	"embed"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -43,19 +44,30 @@ func (o *planOptions) readBase(cmd *cobra.Command, g *globals, change *offline.C
 // mirror maps the paths within one tree to those within another.
 type mirror struct{ from, to string }
 
-// of returns a path outside the tree as it is.
+// of returns a path outside the tree as it is. It follows links only until it
+// is within the tree, since a link there may lead elsewhere in the other one.
 func (m mirror) of(path string) string {
-	inner, err := filepath.Rel(m.from, realPath(path))
-	if err != nil || !filepath.IsLocal(inner) {
-		return path
+	mirrored := path
+	for start, rest := absolutePath(path), ""; ; start, rest = filepath.Dir(start), filepath.Join(filepath.Base(start), rest) {
+		if inner, err := filepath.Rel(m.from, realPath(start)); err == nil && filepath.IsLocal(inner) {
+			mirrored = filepath.Join(m.to, inner, rest)
+		}
+		if start == filepath.Dir(start) {
+			return mirrored
+		}
 	}
-	return filepath.Join(m.to, inner)
+}
+
+// absolutePath takes .. for the working folder's real parent, as the system does, even if a link led there.
+func absolutePath(path string) string {
+	if working, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
+		return filepath.Join(realPath(working), path)
+	}
+	return filepath.Clean(path)
 }
 
 func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
+	path = absolutePath(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
@@ -106,7 +118,9 @@ func (o *planOptions) readRevision(cmd *cobra.Command, g *globals, change *offli
 			return err
 		}
 	}
-	if _, err := os.Stat(m.of(o.head)); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(m.of(o.head)); errors.Is(err, fs.ErrNotExist) {
+		o.Warnings = append(o.Warnings, fmt.Sprintf("%s is not in revision %s, so all in it counts as new; if it was moved, check the base out, and name it with --base", o.head, o.baseRevision))
+	} else {
 		set, err := fileset.Read(cmd.Context(), []string{m.of(o.head)}, fileset.Options{Namespace: g.namespaceFlag, Exclude: o.excluded(m)})
 		if err != nil {
 			return errors.New(strings.ReplaceAll(err.Error(), checkout.Folder+string(filepath.Separator), o.baseRevision+":"))

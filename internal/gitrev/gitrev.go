@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -32,7 +33,8 @@ func Open(ctx context.Context, path, revision string) (*Checkout, error) {
 		return nil, err
 	}
 	commit, err := git(ctx, path, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if err != nil {
+	// Git answers for ^REVISION too, which excludes a commit and names none.
+	if err != nil || strings.HasPrefix(commit, "^") {
 		return nil, fmt.Errorf("the repository has no revision %q; in a shallow clone, fetch it first", revision)
 	}
 	c := &Checkout{Repository: filepath.FromSlash(top)}
@@ -60,9 +62,32 @@ func (c *Checkout) fill(ctx context.Context, commit string) error {
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		if mode, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(mode, "160000 ") {
 			c.submodules = append(c.submodules, name)
+		} else if strings.HasPrefix(mode, "120000 ") {
+			err = cmp.Or(err, c.relink(name))
 		}
 	}
 	return err
+}
+
+// relink makes a link of the copy lead to the copy of what is in the repository, and to anything else where it is.
+func (c *Checkout) relink(name string) error {
+	link := filepath.Join(c.Folder, name)
+	target, _ := os.Readlink(link) // Where Git makes no links, it is a plain file.
+	place := filepath.Join(filepath.Dir(name), target)
+	switch {
+	case filepath.IsAbs(target):
+	case target == "" || filepath.IsLocal(place):
+		return nil
+	default:
+		target = filepath.Join(c.Repository, place)
+	}
+	if inner, err := filepath.Rel(c.Repository, target); err == nil && filepath.IsLocal(inner) {
+		target = filepath.Join(c.Folder, inner)
+	}
+	if err := os.Remove(link); err != nil {
+		return err
+	}
+	return os.Symlink(target, link)
 }
 
 // Covers fails for a path of the copy that holds a submodule, whose files would look as if they were all new.
@@ -85,8 +110,12 @@ func (c *Checkout) Close() { _ = os.RemoveAll(c.scratch) }
 
 func git(ctx context.Context, folder, index string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", folder, "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"}, args...)...)
+	// Git sets these for a hook. With them, it would take any folder for the top of the work tree.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "GIT_DIR=") || strings.HasPrefix(variable, "GIT_WORK_TREE=")
+	})
 	if index != "" {
-		cmd.Env = append(os.Environ(), "GIT_INDEX_FILE="+index)
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index)
 	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

@@ -25,6 +25,8 @@ type Options struct {
 	Guard        rollout.Guard
 	// Sides is what Change.Fill said of the two fleets.
 	Sides offline.Sides
+	// Warnings are doubts about how the two fleets were read.
+	Warnings []string
 }
 
 // planner makes one plan.
@@ -39,8 +41,8 @@ type planner struct {
 	// edited holds the owners that the change may affect.
 	edited map[assignment.Ref]bool
 	// clusters are those of either side, in order.
-	clusters  []assignment.Cluster
-	described offline.Memo[pairKey, *description]
+	clusters     []assignment.Cluster
+	described    offline.Memo[pairKey, *description]
 	baseProblems offline.Memo[assignment.Cluster, []offline.Problem]
 }
 
@@ -58,6 +60,10 @@ func Make(ctx context.Context, engine *offline.Engine, base, head *offline.Fleet
 		return nil, err
 	}
 	p.clusters = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.base.Clusters(), p.head.Clusters()))))
+	if !slices.ContainsFunc(p.clusters, p.wantsCluster) {
+		// A misspelt label would otherwise pass for a change that does nothing.
+		return nil, fmt.Errorf("-l %s: no cluster has these labels, before or after", p.Selector)
+	}
 	p.edited = p.editedOwners()
 
 	work := make([]clusterWork, len(p.clusters))

@@ -82,12 +82,26 @@ func (p *planner) originProblems(id assignment.Cluster) []offline.Problem {
 	before, after := p.base.Problems(id), p.head.Problems(id)
 	problems := p.newProblems(before, after)
 	for _, problem := range before {
-		if problem.Severity == offline.Unknown && p.wants(problem) && !containsProblem(after, problem) {
+		switch {
+		case problem.Severity == offline.Warning || !p.wants(problem) || containsProblem(after, problem):
+			continue
+		case problem.Severity == offline.Unknown:
 			problem.Message = "in the base: " + problem.Message
-			problems = append(problems, problem)
+		case stillFails(after, problem):
+			continue
+		default:
+			// The clusters have its last good revision, which neither side shows.
+			problem.Severity, problem.Message = offline.Unknown, "what the clusters have of it, and may lose, is not known, since it fails in the base: "+problem.Message
 		}
+		problems = append(problems, problem)
 	}
 	return problems
+}
+
+func stillFails(after []offline.Problem, old offline.Problem) bool {
+	return slices.ContainsFunc(after, func(p offline.Problem) bool {
+		return p.Severity == offline.Error && p.Owner == old.Owner && p.Feature == old.Feature && p.Source == old.Source
+	})
 }
 
 // wasUnknown reports whether the base may have an item although it does not show it.
@@ -105,6 +119,9 @@ func (p *planner) fleetProblems() []offline.Problem {
 		if remark := p.remarkOn(owner); remark != "" && p.edited[owner.Ref] && p.wantsOwner(owner.Ref) {
 			problems = append(problems, offline.Problem{Severity: offline.Warning, Owner: owner.Ref, Message: remark})
 		}
+	}
+	for _, warning := range p.Warnings {
+		problems = append(problems, offline.Problem{Severity: offline.Warning, Message: warning})
 	}
 	for _, id := range p.Sides.Assumed {
 		problems = append(problems, offline.Problem{Severity: offline.Warning, Owner: id.Ref(),
