@@ -39,7 +39,7 @@ func TestEventTestPrintsWhatTheDocsShow(t *testing.T) {
 	}
 	_, want, _ := strings.Cut(string(docs), "$ pennant events test -f source.yaml -f services.yaml\n")
 	want, _, _ = strings.Cut(want, "```")
-	for _, args := range []string{"-f testdata/events/source.yaml -f testdata/events/services.yaml", "-f testdata -f ./testdata/events/source.yaml"} {
+	for _, args := range []string{"-f testdata/events/source.yaml -f testdata/events/services.yaml", "-f testdata/events -f ./testdata/events/source.yaml"} {
 		got, err := runEventTest(t, "", args)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v (-want +got):\n%s", args, err, diff)
