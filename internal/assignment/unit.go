@@ -115,7 +115,7 @@ func Encode(value any, shared bool) (Content, error) {
 	if err != nil {
 		return Content{}, fmt.Errorf("encoding content: %w", err)
 	}
-	content := Content{Digest: digest.Of(json.RawMessage(data))}
+	content := Content{Digest: digest.OfJSON(data)}
 	if len(data) > maxInlineOwn || (shared && len(data) > maxInlineShared) {
 		content.Unstored = data
 	} else {

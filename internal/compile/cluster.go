@@ -17,6 +17,8 @@ type cluster struct {
 	id assignment.Cluster
 	// These are what templates see. Only a cluster of Cluster API has an infrastructure or a controlPlane.
 	object, infrastructure, controlPlane, known Object
+	// fingerprints are those of the second stage without MgmtResources, which all owners that have none share.
+	fingerprints []fingerprint
 }
 
 func (p *pass) cluster(id assignment.Cluster) *cluster {

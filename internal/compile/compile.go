@@ -204,23 +204,28 @@ func (p *pass) enter(owner *Owner) (*Outcome, bool) {
 }
 
 // emit adds a bundle to the result.
-func (p *pass) emit(b assignment.Bundle) {
-	owner := p.ownerOf(&b)
+func (p *pass) emit(b assignment.Bundle) { p.emitOwn(&b) }
+
+// emitOwn is emit for a bundle that nobody else holds.
+func (p *pass) emitOwn(b *assignment.Bundle) {
+	owner := p.ownerOf(b)
 	if owner != nil {
 		b.OwnerUID = cmp.Or(string(owner.GetUID()), b.OwnerUID)
 	}
-	b.Paused = p.pausedBecause(owner, &b)
+	b.Paused = p.pausedBecause(owner, b)
 	final := p.previousPart(b.Key, b.Executor)
 	if final != nil {
 		b.Revision, b.Stamp = final.Revision, final.Stamp
 	}
-	if !reflect.DeepEqual(final, &b) {
+	if final == nil || !slices.EqualFunc(final.Features, b.Features, sameRevision) || !reflect.DeepEqual(final, b) {
 		b.Seal()
-		final = &b
+		final = b
 	}
 	p.emitted[part{b.Key, b.Executor}] = final
 	p.result.Bundles = append(p.result.Bundles, final)
 }
+
+func sameRevision(a, b assignment.Feature) bool { return a.Revision == b.Revision }
 
 func (p *pass) previousPart(key string, executor assignment.Cluster) *assignment.Bundle {
 	for _, b := range p.previous[key] {

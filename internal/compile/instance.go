@@ -2,7 +2,6 @@ package compile
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -77,7 +76,7 @@ func (i *instance) compile() {
 	}
 	i.gate(parts)
 	for _, executor := range executors {
-		i.emit(*parts[executor])
+		i.emitOwn(parts[executor])
 	}
 }
 
@@ -158,18 +157,21 @@ func (d *draft) stranded(previous *assignment.Feature, executor assignment.Clust
 
 // executors lists the target, the clusters that have units now, and those that may still have some.
 func (i *instance) executors(drafts []draft) []assignment.Cluster {
-	set := map[assignment.Cluster]bool{i.target.id: true}
+	executors := []assignment.Cluster{i.target.id}
 	for _, d := range drafts {
 		for _, u := range d.units {
-			set[u.executor] = true
+			if u.executor != i.target.id {
+				executors = append(executors, u.executor)
+			}
 		}
 		for _, b := range i.previous[i.key] {
 			if b.Tombstone == nil && b.Feature(d.name) != nil && d.unsettled(b.Executor) && i.cluster(b.Executor).registered() {
-				set[b.Executor] = true
+				executors = append(executors, b.Executor)
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(set))
+	slices.Sort(executors)
+	return slices.Compact(executors)
 }
 
 func (i *instance) part(executor assignment.Cluster, drafts []draft) *assignment.Bundle {

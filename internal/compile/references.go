@@ -138,16 +138,29 @@ type stageTwo struct {
 	narrowed []string
 	err      error
 
-	// The units of one owner tend to read the same paths.
-	lastReads       []string
-	lastFingerprint string
+	// fingerprints are the first few of watched, since units tend to read the same paths.
+	fingerprints *[]fingerprint
 }
 
+// fingerprint is a digest of what some paths hold.
+type fingerprint struct {
+	reads  []string
+	digest string
+}
+
+const keptFingerprints = 32
+
 func (s *stageTwo) fingerprint(reads []string) string {
-	if !slices.Equal(reads, s.lastReads) {
-		s.lastReads, s.lastFingerprint = reads, template.Fingerprint(s.watched, slices.Concat(reads, s.triggeredBy(reads)))
+	for _, known := range *s.fingerprints {
+		if slices.Equal(known.reads, reads) {
+			return known.digest
+		}
 	}
-	return s.lastFingerprint
+	fresh := fingerprint{reads, template.Fingerprint(s.watched, slices.Concat(reads, s.triggeredBy(reads)))}
+	if len(*s.fingerprints) < keptFingerprints {
+		*s.fingerprints = append(*s.fingerprints, fresh)
+	}
+	return fresh.digest
 }
 
 // triggeredBy returns the objects among reads whose watchFields start a render, read or not.
@@ -162,7 +175,11 @@ func (i *instance) readTemplateResources() error {
 	if i.stage != nil {
 		return i.stage.err
 	}
-	i.stage = &stageTwo{data: i.target.profileData(), watched: i.target.profileData()}
+	data := i.target.profileData()
+	i.stage = &stageTwo{data: data, watched: data, fingerprints: &i.target.fingerprints}
+	if len(i.owner.addons.TemplateResourceRefs) > 0 {
+		i.stage.watched, i.stage.fingerprints = i.target.profileData(), new([]fingerprint)
+	}
 	for _, ref := range i.owner.addons.TemplateResourceRefs {
 		object, err := i.templateResource(ref)
 		if err != nil && i.stage.err == nil {

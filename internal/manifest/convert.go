@@ -34,9 +34,15 @@ func (c *converter) value(value any, depth int) (any, error) {
 	}
 	switch v := value.(type) {
 	case map[any]any:
-		return convertMapping(c, v, depth)
+		return c.mapping(v, depth)
 	case map[string]any:
-		return convertMapping(c, v, depth)
+		for key, item := range v {
+			var err error
+			c.budget -= len(key)
+			if v[key], err = c.value(item, depth+1); err != nil {
+				return nil, err
+			}
+		}
 	case []any:
 		for i, item := range v {
 			var err error
@@ -60,7 +66,7 @@ func (c *converter) value(value any, depth int) (any, error) {
 	return value, nil
 }
 
-func convertMapping[K comparable](c *converter, mapping map[K]any, depth int) (any, error) {
+func (c *converter) mapping(mapping map[any]any, depth int) (any, error) {
 	result := make(map[string]any, len(mapping))
 	for key, value := range mapping {
 		name, err := keyText(key)

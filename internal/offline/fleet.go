@@ -119,13 +119,28 @@ func (id ID) anyName() ID { return ID{Group: id.Group, Kind: id.Kind} }
 func Management() assignment.Cluster { return assignment.ClusterOf(names.Management()) }
 
 // Memo computes each value once, however many ask for it at a time.
-type Memo[K comparable, V any] struct{ values sync.Map }
+type Memo[K comparable, V any] struct {
+	mu    sync.Mutex
+	cells map[K]*cell[V]
+}
+
+type cell[V any] struct {
+	computed sync.Once
+	value    V
+}
 
 // Get returns the value of a key, which compute gives the first time.
 func (m *Memo[K, V]) Get(key K, compute func() V) V {
-	known, ok := m.values.Load(key)
-	if !ok {
-		known, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
+	m.mu.Lock()
+	c := m.cells[key]
+	if c == nil {
+		if m.cells == nil {
+			m.cells = map[K]*cell[V]{}
+		}
+		c = &cell[V]{}
+		m.cells[key] = c
 	}
-	return known.(func() V)()
+	m.mu.Unlock()
+	c.computed.Do(func() { c.value = compute() })
+	return c.value
 }

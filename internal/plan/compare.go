@@ -137,6 +137,9 @@ func (p *planner) compareSettings(w *clusterWork, id assignment.Cluster) {
 			!p.wantsOwner(after.Owner) || !p.wantsCluster(id) {
 			continue
 		}
+		if plainlyAlike(before, after) {
+			continue
+		}
 		old, now := settingsOf(before, after), settingsOf(after, before)
 		if reflect.DeepEqual(old, now) {
 			continue
@@ -147,6 +150,16 @@ func (p *planner) compareSettings(w *clusterWork, id assignment.Cluster) {
 			w.occurrences, seen[owner] = append(w.occurrences, newOccurrence(id, newForm(change))), true
 		}
 	}
+}
+
+// plainlyAlike reports whether two bundles have the same settings in the same places, as most do whose content changes.
+func plainlyAlike(a, b *assignment.Bundle) bool {
+	return a.Paused == b.Paused && slices.Equal(a.DependsOn, b.DependsOn) && slices.EqualFunc(a.Features, b.Features, func(f, g assignment.Feature) bool {
+		return f.Name == g.Name && f.Checks.Empty() && g.Checks.Empty() && reflect.DeepEqual(f.Policy, g.Policy) &&
+			slices.EqualFunc(f.Units, g.Units, func(u, v assignment.Unit) bool {
+				return u.ID == v.ID && u.Source == v.Source && reflect.DeepEqual(u.Options, v.Options)
+			})
+	})
 }
 
 // settings is how a bundle is applied.

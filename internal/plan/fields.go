@@ -44,7 +44,7 @@ func (d *differences) values(path string, before, after any) {
 		}
 	}
 	if !mask.Equal(before, after) {
-		*d = append(*d, Field{Path: path, Before: &before, After: &after})
+		*d = append(*d, Field{Path: path, Before: new(before), After: new(after)})
 	}
 }
 
@@ -52,17 +52,20 @@ func (d *differences) mappings(path string, before, after map[string]any) {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
+		old, was := before[key]
+		now, is := after[key]
+		if text, isText := old.(string); isText && now == text {
+			continue
+		}
 		inner := strings.TrimPrefix(path+"."+key, ".")
 		if !plainKey.MatchString(key) {
 			inner = path + "[" + strconv.Quote(key) + "]"
 		}
-		old, was := before[key]
-		now, is := after[key]
 		switch {
 		case !was:
-			*d = append(*d, Field{Path: inner, After: &now})
+			*d = append(*d, Field{Path: inner, After: new(now)})
 		case !is:
-			*d = append(*d, Field{Path: inner, Before: &old})
+			*d = append(*d, Field{Path: inner, Before: new(old)})
 		default:
 			d.values(inner, old, now)
 		}

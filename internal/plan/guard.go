@@ -41,6 +41,17 @@ func (p *planner) holds() []Hold {
 	return holds
 }
 
+// yieldsThroughout reports whether a bundle has sources, and something from each.
+func (p *planner) yieldsThroughout(b *assignment.Bundle) (yields bool) {
+	for _, f := range b.Features {
+		for u := range f.Units {
+			if yields = f.Units[u].Missing == "" && len(p.engine.Contents(&f.Units[u])) > 0; !yields {
+				return false
+			}
+		}
+	}
+	return yields
+}
 
 // loses reports whether the guard counts a change: the bundle goes unasked by its cluster, or one of its sources yields nothing now.
 func (p *planner) loses(before, after *assignment.Bundle) bool {
@@ -49,6 +60,8 @@ func (p *planner) loses(before, after *assignment.Bundle) bool {
 		return false
 	case after.Tombstone != nil:
 		return after.Tombstone.Mode == assignment.Delete
+	case p.yieldsThroughout(after):
+		return false
 	}
 	barren, staying, items := map[string]bool{}, map[offline.ID]bool{}, p.engine.Items(after)
 	for _, f := range after.Features {
