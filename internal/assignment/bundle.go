@@ -206,7 +206,7 @@ type unitIdentity struct {
 
 // Seal sets the bundle's revision.
 func (b *Bundle) Seal() {
-	parts := []any{b.Name, b.DependsOn, b.DryRun, b.Paused, b.Orphaned, b.Tombstone, b.Stamp.Serial}
+	parts := append(make([]any, 0, 32), b.Name, b.DependsOn, b.DryRun, b.Paused, b.Orphaned, b.Tombstone, b.Stamp.Serial)
 	for _, f := range b.Features {
 		parts = append(parts, f.Name, f.Revision, f.Hold, f.Checks.PreDelete, f.Checks.PostDelete)
 	}

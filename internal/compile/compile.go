@@ -161,7 +161,7 @@ type scope struct {
 func (c *Compiler) Compile(ctx context.Context, inputs Inputs, request Request) Result {
 	p := &pass{
 		Compiler: c, ctx: ctx, inputs: inputs, request: request,
-		result:    Result{Outcomes: map[assignment.Ref]*Outcome{}},
+		result:    Result{Outcomes: make(map[assignment.Ref]*Outcome, min(len(request.Previous), len(request.Catalog.profiles)))},
 		clusters:  map[assignment.Cluster]*cluster{},
 		previous:  make(map[string][]*assignment.Bundle, len(request.Previous)),
 		emitted:   make(map[part]*assignment.Bundle, len(request.Previous)),

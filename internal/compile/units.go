@@ -21,21 +21,28 @@ type unitList struct {
 	instance *instance
 	feature  libv1.FeatureID
 	units    []placed
-	ids      map[string]int
+	ids      []string
 	failed   error
 	pending  error
 }
 
 func (i *instance) newUnitList(feature libv1.FeatureID, size int) *unitList {
-	return &unitList{instance: i, feature: feature, units: make([]placed, 0, size), ids: map[string]int{}}
+	return &unitList{instance: i, feature: feature, units: make([]placed, 0, size)}
 }
 
 // start returns a unit whose ID does not depend on its place in the list.
 func (l *unitList) start(source assignment.Ref, where libv1.DeploymentType, detail string) placed {
 	i := l.instance
 	id := strings.Join([]string{string(l.feature), string(where), source.Kind, source.Namespace, source.Name, detail}, "/")
-	if l.ids[id]++; l.ids[id] > 1 {
-		id += "/" + strconv.Itoa(l.ids[id])
+	l.ids = append(l.ids, id)
+	count := 0
+	for _, other := range l.ids {
+		if other == id {
+			count++
+		}
+	}
+	if count > 1 {
+		id += "/" + strconv.Itoa(count)
 	}
 	u := placed{Unit: assignment.Unit{ID: id, Source: source}, executor: i.target.id}
 	u.Options.Sensitive = source.Kind == libv1.SecretKind || i.seesSecrets()

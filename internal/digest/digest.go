@@ -6,8 +6,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
+	"reflect"
+	"strconv"
+
+	"github.com/pennant-fleet/pennant/internal/jsontext"
 )
 
 // Bytes returns the SHA-256 of data in hex.
@@ -18,36 +20,50 @@ func Bytes(data []byte) string {
 
 // Of returns a short hash of the JSON form of values, which must have one.
 func Of(values ...any) string {
-	if list, isPlain := appendPlain(make([]byte, 0, 256), values); isPlain {
-		return short(sha256.Sum256(list))
+	if values == nil {
+		return short([]byte("null\n"))
 	}
-	list, err := json.Marshal(values)
-	if err != nil {
-		panic(fmt.Sprintf("digest of a value without a JSON form: %v", err))
+	list := append(make([]byte, 0, 512), '[')
+	for i, value := range values {
+		if i > 0 {
+			list = append(list, ',')
+		}
+		list = appendValue(list, value)
 	}
-	return short(sha256.Sum256(append(list, '\n')))
+	return short(append(list, "]\n"...))
 }
 
 // OfJSON returns Of a value from what json.Marshal has made of it.
 func OfJSON(encoded []byte) string {
-	return short(sha256.Sum256(slices.Concat([]byte("["), encoded, []byte("]\n"))))
+	list := append(make([]byte, 0, 1024), '[')
+	return short(append(append(list, encoded...), "]\n"...))
 }
 
-func short(sum [sha256.Size]byte) string { return hex.EncodeToString(sum[:12]) }
+func short(data []byte) string {
+	sum := sha256.Sum256(data)
+	var digits [24]byte
+	hex.Encode(digits[:], sum[:len(digits)/2])
+	return string(digits[:])
+}
 
-// appendPlain writes a list as a line of JSON, if it holds only texts that need no escape.
-func appendPlain(list []byte, values []any) (_ []byte, isPlain bool) {
-	before := byte('[')
-	for _, value := range values {
-		text, isText := value.(string)
-		if !isText || strings.ContainsFunc(text, mayNeedEscape) {
-			return nil, false
-		}
-		list, before = append(append(append(list, before, '"'), text...), '"'), ','
+// appendValue writes what json.Marshal would. A type without methods has no form of its own.
+func appendValue(list []byte, value any) []byte {
+	switch v := reflect.ValueOf(value); {
+	case v.Kind() == reflect.Pointer && v.IsNil():
+		return append(list, "null"...)
+	case !v.IsValid() || v.NumMethod() > 0:
+	case v.Kind() == reflect.String:
+		return jsontext.Append(list, v.String())
+	case v.Kind() == reflect.Bool:
+		return strconv.AppendBool(list, v.Bool())
+	case v.CanInt():
+		return strconv.AppendInt(list, v.Int(), 10)
+	case v.Kind() == reflect.Slice && v.IsNil():
+		return append(list, "null"...)
 	}
-	return append(list, "]\n"...), len(values) > 0
-}
-
-func mayNeedEscape(r rune) bool {
-	return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&'
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("digest of a value without a JSON form: %v", err))
+	}
+	return append(list, encoded...)
 }

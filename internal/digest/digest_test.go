@@ -2,14 +2,17 @@ package digest_test
 
 import (
 	"encoding/json"
+	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pennant-fleet/pennant/internal/digest"
 )
 
 func TestDigestIsThatOfTheJSONListWhateverTheValues(t *testing.T) {
 	lists := [][]any{nil, {}, {""}, {"a", "b/c"}, {"a", 1, nil}, {"é\u2028"}, {strings.Repeat("long", 500)}, {map[string]any{"<": json.RawMessage(`[ "&" ]`)}}}
+	lists = append(lists, []any{true, int32(-3), uint8(3), 1.5, json.Number("12"), time.Second, net.IP(nil), []byte(nil), []byte("a"), []int{}, (*time.Time)(nil), new(1)})
 	for c := range 256 {
 		lists = append(lists, []any{"a", string([]byte{byte(c)})})
 	}

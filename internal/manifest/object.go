@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -100,7 +99,7 @@ func newDocument(object map[string]any, at position) (Document, error) {
 	}
 	err := checkIdentity(document, metadata["generateName"] != nil)
 	if err == nil {
-		document.JSON, err = json.Marshal(object)
+		document.JSON, err = appendMapping(make([]byte, 0, 256), object)
 	}
 	if err != nil {
 		return Document{}, at.fault(err)

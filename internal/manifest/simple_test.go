@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"bytes"
+	"encoding/json"
 	"math/rand/v2"
 	"reflect"
 	"strings"
@@ -49,6 +51,10 @@ func expectAsLibrary(t *testing.T, text string) bool {
 	want, err := (&converter{budget: MaxBytes}).value(values[0].value, 0)
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("%q\ngives %#v\nwant  %#v, %v", text, got, want, err)
+	}
+	encoded, err := appendJSON(nil, got)
+	if marshalled, _ := json.Marshal(want); err != nil || !bytes.Equal(encoded, marshalled) {
+		t.Fatalf("%q encodes as %s, want %s: %v", text, encoded, marshalled, err)
 	}
 	return true
 }

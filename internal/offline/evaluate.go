@@ -192,6 +192,7 @@ func (e *Evaluation) compile(ctx context.Context, origin assignment.Cluster) *co
 		v.Result = e.engine.Compiler.Compile(ctx, v, request)
 		if !v.answerWatches(origin) || ctx.Err() != nil {
 			v.visitors, v.statusless = ownersOf(request.Visitors), v.Cluster(origin) != nil && v.Cluster(origin).Status.Version == ""
+			e.shareFeatures(v.Bundles)
 			return v.compiled
 		}
 	}

@@ -58,6 +58,7 @@ type Engine struct {
 
 	renders  Memo[string, rendered]
 	contents Memo[string, []*Content]
+	features Memo[featuresKey, []assignment.Feature]
 	// scopes holds, for each kind, the namespace of an object that names none.
 	scopes Memo[schema.GroupKind, string]
 	// charts holds a Chart for each digest that a release may name.
