@@ -115,6 +115,7 @@ func (r *renderer) eachKey(layers []*Data, use func(key, text string) error) err
 			earlier := r.memo.Warning
 			r.doubt(layer.ref, file.Path, string(file.Data), on)
 			text, err := r.stages(string(file.Data), on)
+			err = Discreet(layer.ref.Kind, err)
 			if err == nil {
 				err = use(file.Path, text)
 			}
