@@ -56,7 +56,7 @@ func TestPlanSaysWhatHappensToEachObject(t *testing.T) {
 		"a deleted source":             {blue, profileDocument("app", policyRefsTo("app")), 1, "", "ConfigMap default/app does not exist"},
 		"a cycle":                      {blue, appDocuments("dependsOn: [app], ", "colour: blue"), 1, "", "cycle"},
 		"chance and the clock":         {appDocuments("", random, "at: {{ now | quote }}"), appDocuments("", random, "at: {{ now | quote }}"), 0, "", ""},
-		"chance beside a change":       {appDocuments("", random, "a: b"), appDocuments("", random, "a: c"), 2, "2 change ConfigMap settings", "+     data.a: c"},
+		"chance beside a change":       {appDocuments("", "token: {{ randAlphaNum 20 | quote }}", "a: b"), appDocuments("", "token: {{ randAlphaNum 20 | quote }}", "a: c"), 2, "2 change ConfigMap settings", "+     data.a: c"},
 		"chance drawn again":           {appDocuments("", "t: {{ uuidv4 }}"), appDocuments("", "t: {{ uuidv4 }} # new"), 2, "2 unknown ConfigMap settings", "data.t: (unknown)"},
 		"a slow clock":                 {"", appDocuments("", `year: {{ now | date "2006" | quote }}`, random), 2, "2 add ConfigMap settings", "token: (unknown)\n+       year: (unknown)"},
 		"unseen events":                {serviceTrigger("# {{ .Resource }}"), serviceTrigger("# {{ .Resource }}"), 0, "", "Warning: EventTrigger expose"},
