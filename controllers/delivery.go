@@ -41,7 +41,7 @@ func (h *hub) setUpDelivery(ctx context.Context) error {
 	h.delivery, err = delivery.New(ctx, delivery.Config{
 		Namespace: h.Namespace, Client: h.live, Handlers: h.handlers, Hub: h.connection,
 		Compiler: h.compiler, Catalog: owners, Chunks: store, Board: board, Gates: rollouts,
-		Events: eventReports, Log: h.Logger.WithName("delivery"),
+		Events: eventReports, Swept: h.crdGuard.Swept, Log: h.Logger.WithName("delivery"),
 	})
 	if err != nil {
 		return err

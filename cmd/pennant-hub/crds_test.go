@@ -18,6 +18,7 @@ import (
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	"github.com/pennant-fleet/pennant/config/crd"
 	"github.com/pennant-fleet/pennant/internal/join"
+	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/test/harness"
 )
@@ -99,7 +100,9 @@ func TestDeletingTheCRDsWithdrawsNothing(t *testing.T) {
 		t.Errorf("got %d ClusterProfiles, want the stage's and two more", len(profiles.Items))
 	}
 	s.deleteCRDs("sveltosclusters.lib")
+	s.awaitGone(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: names.Observation("edge")}})
 	hub.Terminate()
+	must(t, s.api.Get(t.Context(), client.ObjectKey{Namespace: "default", Name: names.Assignment("edge")}, &corev1.Secret{}))
 
 	// A hub that starts amid a deletion has to let the objects go too.
 	s.apply(crd.Manifest())

@@ -10,12 +10,12 @@ import (
 )
 
 // wants is a rule that gives the key "k" a value. With an empty value it names no key.
-func wants(name, value string, State VerdictState) Judged {
+func wants(name, value string, state VerdictState) Judged {
 	r := &Rule{Name: name, labels: map[string]string{}}
 	if value != "" {
 		r.labels["k"] = value
 	}
-	return Judged{r, Verdict{State: State}}
+	return Judged{r, Verdict{State: state}}
 }
 
 func deleted(name, value string) Judged {

@@ -43,7 +43,7 @@ are on both sides. Values that come from Secrets are never shown.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, g) },
 	}
-	o.fleetFlags.bind(cmd)
+	o.bind(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&o.head, "head", "", "file or folder after the change, or - for stdin")
 	flags.StringVar(&o.basePath, "base", "", "file or folder before the change")

@@ -38,7 +38,7 @@ come from Secrets read (secret), and those that only a hub could tell (unknown).
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, g) },
 	}
-	o.fleetFlags.bind(cmd)
+	o.bind(cmd)
 	o.output.bind(cmd)
 	cmd.Flags().StringVar(&o.cluster, "cluster", "", "the cluster, as NAMESPACE/NAME")
 	cmd.Flags().BoolVar(&o.ExpandCharts, "expand-charts", false, "print each chart's objects instead of a HelmRelease; needs --charts or --network")

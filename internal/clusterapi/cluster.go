@@ -13,7 +13,7 @@ const (
 	// Kind is the kind of a Cluster.
 	Kind = "Cluster"
 
-	// IgnoreAnnotation, set to "true" on a Cluster, keeps a mirror from being created for it.
+	// IgnoreAnnotation keeps a Cluster on which it is "true" from being mirrored.
 	IgnoreAnnotation = "pennant.dev/ignore"
 
 	pausedAnnotation = Group + "/paused"

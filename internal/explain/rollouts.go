@@ -89,7 +89,9 @@ func (s *subject) listedIn(owner *compile.Owner) (updated, updating bool) {
 	case *configv1.Profile:
 		status = profile.Status
 	}
-	this := func(ref corev1.ObjectReference) bool { return ref.Namespace == s.cluster.Namespace && ref.Name == s.cluster.Name }
+	this := func(ref corev1.ObjectReference) bool {
+		return ref.Namespace == s.cluster.Namespace && ref.Name == s.cluster.Name
+	}
 	return slices.ContainsFunc(status.UpdatedClusters.Clusters, this), slices.ContainsFunc(status.UpdatingClusters.Clusters, this)
 }
 

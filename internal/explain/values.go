@@ -89,7 +89,7 @@ type traceKey struct{ bundle, place string }
 type trace struct {
 	*compile.Traced
 	archive  []byte
-	request string
+	request  string
 	chartErr error
 }
 
@@ -118,7 +118,7 @@ type inquiry struct {
 	owners     []*compile.Owner
 	// bundles are those of the releases, by key.
 	bundles map[string]*assignment.Bundle
-	notes []string
+	notes   []string
 }
 
 // ValuesOf compiles a cluster as the hub does, and says where each value of its releases comes from.

@@ -217,7 +217,7 @@ func FuzzRead(f *testing.F) {
 		if err == nil && len(set.Objects)+len(set.Warnings)+len(set.Skipped) == 0 {
 			t.Fatal("the file left no trace")
 		}
-		set.Check()
+		_ = set.Check() // only its positions and panics matter here
 		for _, o := range set.Objects {
 			if place := o.Within(field, line, column); place.Line < 1 || place.Line > len(text)+1 {
 				t.Fatalf("%s is at %s", field, place)

@@ -138,4 +138,3 @@ func floatSmallNumbers(value any) any {
 	}
 	return value
 }
-

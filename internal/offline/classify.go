@@ -49,7 +49,7 @@ func (e *Evaluation) rules(w *world) (rules []*classify.Rule) {
 		c.Finalizers = []string{names.Finalizer}
 		r := classify.Compile(c)
 		if rules = append(rules, r); r.Invalid != nil {
-			w.report(Error, assignment.Ref{Kind: classifierKind, Name: r.Name}, r.Invalid.Error())
+			w.report(assignment.Ref{Kind: classifierKind, Name: r.Name}, r.Invalid.Error())
 		}
 	}
 	if e.baseline != nil {

@@ -95,7 +95,7 @@ func (e *Evaluation) selectSet(w *world, object metav1.Object, status *libv1.Set
 		members = former.Members
 	}
 	if set.Invalid != nil {
-		w.report(Error, set.Ref, set.Invalid.Error())
+		w.report(set.Ref, set.Invalid.Error())
 		w.sets[set.Ref] = set
 		return
 	}

@@ -159,4 +159,3 @@ func (h *Hub) known(id ID) *fileset.Object {
 	defer h.mu.Unlock()
 	return h.read[id]
 }
-

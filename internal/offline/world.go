@@ -82,7 +82,7 @@ func decode[T any](w *world, found *entry) *T {
 	object, err := typed[T](found.visible())
 	if err != nil {
 		// The converter's own words can quote a value.
-		w.report(Error, found.id.Ref(), "it does not have the form of its kind; run 'pennant validate'")
+		w.report(found.id.Ref(), "it does not have the form of its kind; run 'pennant validate'")
 		return nil
 	}
 	return object
@@ -97,8 +97,8 @@ func decodeAll[T any](w *world, kind schema.GroupKind) (objects []*T) {
 	return objects
 }
 
-func (w *world) report(severity Severity, about assignment.Ref, message string) {
-	w.problems = append(w.problems, Problem{Severity: severity, Owner: about, Message: message})
+func (w *world) report(about assignment.Ref, message string) {
+	w.problems = append(w.problems, Problem{Severity: Error, Owner: about, Message: message})
 }
 
 // fillCatalog needs the clusters, among which sets choose.
@@ -137,12 +137,12 @@ func (w *world) profiles() []*configv1.ClusterProfile {
 	for _, p := range decodeAll[configv1.ClusterPromotion](w, configKind(configv1.ClusterPromotionKind)) {
 		about := assignment.Ref{Kind: configv1.ClusterPromotionKind, Name: p.Name}
 		if err := promotion.Validate(p, time.Now()); err != nil {
-			w.report(Error, about, err.Error())
+			w.report(about, err.Error())
 			continue
 		}
 		for _, stage := range promotion.StageProfiles(p) {
 			if slices.ContainsFunc(profiles, func(other *configv1.ClusterProfile) bool { return other.Name == stage.Name }) {
-				w.report(Error, about, "the name of its stage's ClusterProfile, "+stage.Name+", is taken")
+				w.report(about, "the name of its stage's ClusterProfile, "+stage.Name+", is taken")
 				continue
 			}
 			stage.DeletionTimestamp = p.DeletionTimestamp

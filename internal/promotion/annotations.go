@@ -16,14 +16,14 @@ import (
 )
 
 const (
-	// ApproveAnnotation, on a promotion, lists STAGE=REVISION pairs between commas. Each lets that revision leave that stage.
+	// ApproveAnnotation on a promotion lists STAGE=REVISION pairs between commas. Each lets that revision leave that stage.
 	ApproveAnnotation = "pennant.dev/approve-revision"
 
 	// NameLabel marks the profiles of a promotion. Its value is names.LabelValue of the promotion's name.
 	NameLabel = "config.projectsveltos.io/promotionname"
-	// RevisionAnnotation, on a stage's profile, is PROMOTION/NUMBER: the revision whose sources it reads.
+	// RevisionAnnotation on a stage's profile is PROMOTION/NUMBER: the revision whose sources it reads.
 	RevisionAnnotation = "pennant.dev/promotion-revision"
-	// StagesAnnotation, on a generated profile, is the Layout of its promotion.
+	// StagesAnnotation on a generated profile is the Layout of its promotion.
 	StagesAnnotation = "pennant.dev/promotion-stages"
 )
 

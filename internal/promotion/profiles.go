@@ -75,7 +75,7 @@ func checksProfile(p *configv1.ClusterPromotion, name string, layout Layout, sta
 	addons := libv1.AddonSpec{
 		PolicyRefs: checks.PreHealthCheckDeployment, ValidateHealths: slices.Clone(checks.PostDelayHealthChecks),
 		// The API server's defaults, so that the stored profile equals this one.
-		SyncMode: libv1.SyncModeContinuous, StopMatchingBehavior: libv1.WithdrawPolicies, Tier: new(int32(libv1.DefaultTier)),
+		SyncMode: libv1.SyncModeContinuous, StopMatchingBehavior: libv1.WithdrawPolicies, Tier: new(libv1.DefaultTier),
 	}
 	for i := range addons.ValidateHealths {
 		// Features progress independently, and every check has to wait for the manifests.

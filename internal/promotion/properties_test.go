@@ -28,7 +28,7 @@ type witness struct {
 	*fleet
 	random *rand.Rand
 	// healthyAt is when a visit was first reported healthy.
-	healthyAt          map[visit]time.Time
+	healthyAt         map[visit]time.Time
 	checked, approved map[visit]bool
 }
 

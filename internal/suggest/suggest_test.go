@@ -9,7 +9,7 @@ import (
 func TestNearestTakesSlipsButNotOtherWords(t *testing.T) {
 	fields := []string{"helmCharts", "kind", "name", "namespace", "tier"}
 	for written, want := range map[string]string{
-		"helmChart": "helmCharts", "HELMCHARTS": "helmCharts", "nmae": "name", "name_space": "namespace", "teir": "tier",
+		"helmChart": "helmCharts", "HELMCHARTS": "helmCharts", "naem": "name", "name_space": "namespace", "teir": "tier",
 		"charts": "", "x": "", "": "", "replicas": "",
 	} {
 		if got := suggest.Nearest(written, fields); got != want {

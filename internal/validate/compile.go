@@ -161,7 +161,8 @@ func fieldOf(owner *fileset.Object, p offline.Problem) (path string, line int) {
 	}
 	walk(field{path: "spec", shape: "spec", value: owner.Object["spec"]}, func(f field) {
 		if f.is("helmCharts[]") && p.Source.Name != "" && f.child("releaseName").text() == p.Source.Name {
-			path = cmp.Or(path, "spec."+f.path[strings.Index(f.path, "helmCharts"):])
+			_, within, _ := strings.Cut(f.path, "helmCharts")
+			path = cmp.Or(path, "spec.helmCharts"+within)
 		}
 	})
 	for key := range owner.GetAnnotations() {

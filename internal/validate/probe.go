@@ -37,9 +37,9 @@ func (v *validator) probe(ctx context.Context, fleet *offline.Fleet, given *offl
 	}
 	madeUp := *fleet
 	madeUp.ClusterObjects = nil
-	madeUp.Objects = append(clusters, slices.DeleteFunc(slices.Clone(fleet.Objects), func(o *fileset.Object) bool {
+	madeUp.Objects = slices.Concat(clusters, slices.DeleteFunc(slices.Clone(fleet.Objects), func(o *fileset.Object) bool {
 		return o.GetKind() == libv1.SveltosClusterKind || o.GetKind() == clusterapi.Kind
-	})...)
+	}))
 	evaluation, err := v.engine.Evaluate(ctx, &madeUp)
 	if err != nil {
 		return ctx.Err()

@@ -328,7 +328,9 @@ func (h ownHub) exportsNoSecret() {
 	rotated := h.write("rotated.yaml", "---"+strings.ReplaceAll(secretive, "hunter2secret", "hunter2rotated"))
 	expect(h.pennant(2, "plan", "--detailed-exitcode", "--base-live", "--head", rotated), "2 changed", "change ConfigMap default/used", "+     data.password: (secret)")
 	// Without its source, the owner of the copy cannot be rendered, and the live copy is all there is.
-	users := secretive[strings.Index(secretive, "---\n{apiVersion: lib"):]
+	const firstUser = "---\n{apiVersion: lib"
+	_, rest, _ := strings.Cut(secretive, firstUser)
+	users := firstUser + rest
 	h.must(h.Client.Delete(h.t.Context(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "copier"}}))
 	renamed := h.write("renamed.yaml", strings.Replace(users, "name: used", "name: renamed", 1))
 	expect(h.pennant(2, "plan", "--detailed-exitcode", "--base-live", "--head", renamed), "add ConfigMap default/renamed", "password: (secret)")

@@ -47,7 +47,7 @@ func applyAsShops(w *harness.World, kind, name, spec string) string {
 func elsewhere(manifest string) string { return strings.ReplaceAll(manifest, "$NS", "$NS-other") }
 
 func TestATenantDeploysWithinItsRoleRequestUntilThatIsRevoked(t *testing.T) {
-	harness.BothModes(t, func(t *testing.T, w *harness.World, c *harness.Cluster) {
+	harness.BothModes(t, func(_ *testing.T, w *harness.World, c *harness.Cluster) {
 		c.Namespace("$NS-other")
 		spec := asManifest(w, "app", "app", "blue") + asRelease(w, "", "web", "blue")
 		profile := applyAsShops(w, "Profile", "app", spec)
@@ -198,7 +198,7 @@ func TestDriftCorrectionAndTheReloaderActAsTheTenant(t *testing.T) {
 }
 
 func TestChecksLookupsAndObservationActAsTheTenant(t *testing.T) {
-	harness.BothModes(t, func(t *testing.T, w *harness.World, c *harness.Cluster) {
+	harness.BothModes(t, func(_ *testing.T, w *harness.World, c *harness.Cluster) {
 		c.Namespace("$NS-other")
 		c.Apply(harness.ConfigMap("own", "x") + elsewhere(harness.ConfigMap("theirs", "x")))
 		w.WaitReady(grantShop(w, everythingButJobs))

@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// AuditAnnotation, on an AgentReport, asks the cluster's agent for one audit. Each new value asks for another.
+// AuditAnnotation on an AgentReport asks the cluster's agent for one audit. Each new value asks for another.
 const AuditAnnotation = "pennant.dev/audit"
 
 // MaxAuditFindings is the most findings that an Audit lists.

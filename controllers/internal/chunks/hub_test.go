@@ -39,7 +39,7 @@ func TestChunks(t *testing.T) {
 		"a write counts before the cache shows it":                       testStaleCache,
 		"only what stays unreferenced for an hour is deleted":            testCollection,
 		"a writer's claim beats a deletion decided on an old cache":      testRescue,
-		"a promotion's revision keeps its chunks": testRevision,
+		"a promotion's revision keeps its chunks":                        testRevision,
 		"an unreadable Assignment stops collection":                      testUnreadable,
 	} {
 		count++

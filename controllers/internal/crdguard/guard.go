@@ -57,6 +57,12 @@ func New(ctx context.Context, live client.Client, log logr.Logger) *Guard {
 	return g
 }
 
+// Swept reports whether an object left the cache because of its CRD.
+func (g *Guard) Swept(uid types.UID) bool {
+	_, swept := g.swept.Load(uid)
+	return swept
+}
+
 // hides reports whether the cache is to take an object for gone. It waits for as
 // long as that cannot be told, and so fails only when ctx ends.
 func (g *Guard) hides(ctx context.Context, kind schema.GroupVersionKind, item runtime.Object) (bool, error) {

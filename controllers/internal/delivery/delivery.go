@@ -61,6 +61,8 @@ type Config struct {
 	Gates    *gates.Gates
 	Events   *eventreport.Projector
 	Log      logr.Logger
+	// Swept reports whether a cluster went with its CRD.
+	Swept func(types.UID) bool
 }
 
 // Controller delivers to all clusters.

@@ -87,6 +87,10 @@ func (c *Controller) reconcile(ctx context.Context, id assignment.Cluster) error
 func (p *pass) load(ctx context.Context) (err error) {
 	s := p.state
 	if s.uid != "" && (p.cluster == nil || p.cluster.UID != s.uid) {
+		if p.Swept(s.uid) {
+			// Its Assignment stays, so that generated values survive a restore.
+			s.secret = nil
+		}
 		// It went without its finalizer. A successor of the same name starts afresh.
 		if err := p.discard(ctx, p.id, s); err != nil {
 			return err

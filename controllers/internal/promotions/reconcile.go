@@ -252,11 +252,11 @@ func (p *pass) writeStatus(ctx context.Context, status configv1.ClusterPromotion
 		if stage.Revision > was.Revision {
 			p.tell(corev1.EventTypeNormal, "Promoted", fmt.Sprintf("revision %d reached stage %s", stage.Revision, stage.Name))
 		}
-		switch note := fmt.Sprintf("stage %s, revision %d: %s", stage.Name, stage.Revision, stage.Message); {
-		case stage.Phase == was.Phase:
-		case stage.Phase == configv1.StageAwaitingApproval:
+		switch note := fmt.Sprintf("stage %s, revision %d: %s", stage.Name, stage.Revision, stage.Message); stage.Phase {
+		case was.Phase:
+		case configv1.StageAwaitingApproval:
 			p.tell(corev1.EventTypeNormal, pennantv1.ApprovalNeededReason, note)
-		case stage.Phase == configv1.StageHalted:
+		case configv1.StageHalted:
 			p.tell(corev1.EventTypeWarning, string(configv1.StageHalted), note)
 		}
 	}

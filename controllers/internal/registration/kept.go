@@ -18,9 +18,10 @@ import (
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
+const tokenSecretType corev1.SecretType = "pennant.dev/token"
+
 const (
-	tokenSecretType corev1.SecretType = "pennant.dev/token"
-	tokenFormat                       = "1"
+	tokenFormat = "1"
 
 	defaultRenewalKey = "re-kubeconfig"
 )

@@ -92,7 +92,9 @@ func (o clusterObjects) exchangeBinding() *rbacv1.RoleBinding {
 	return o.bindingOf(credential.Exchange(o.cluster.Name))
 }
 
-func (o clusterObjects) binding() *rbacv1.RoleBinding { return o.bindingOf(names.Agent(o.cluster.Name)) }
+func (o clusterObjects) binding() *rbacv1.RoleBinding {
+	return o.bindingOf(names.Agent(o.cluster.Name))
+}
 
 // bindingOf binds the Role of a name to the ServiceAccount of that name.
 func (o clusterObjects) bindingOf(agent string) *rbacv1.RoleBinding {
