@@ -13,7 +13,8 @@ func TestDifferencesNameFieldsAndNoValues(t *testing.T) {
 		"equal":                   {live: "spec: {a: 1, b: [x]}", outcome: "spec: {a: 1, b: [x]}"},
 		"changed, added, removed": {live: "data: {c: x, b: x}", outcome: "data: {c: z, a: x}", want: []string{"data.a", "data.b", "data.c"}},
 		"a new mapping":           {live: "{}", outcome: "spec: {a: {b: 1}}", want: []string{"spec.a.b"}},
-		"a list is one field":     {live: "args: [a, b]", outcome: "args: [b, a]", want: []string{"args"}},
+		"entries of a list":       {live: "args: [a, b]", outcome: "args: [a, c]", want: []string{"args[1]"}},
+		"a longer list":           {live: "args: [a]", outcome: "args: [a, b]", want: []string{"args"}},
 		"a mapping for a scalar":  {live: "spec: x", outcome: "spec: {a: x}", want: []string{"spec"}},
 		"a nested status":         {live: "spec: {status: a}", outcome: "spec: {status: b}", want: []string{"spec.status"}},
 		"bookkeeping": {

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/pennant-fleet/pennant/controllers/internal/revisions"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
 )
@@ -31,7 +32,7 @@ const (
 
 func onBench(t *testing.T, test func(*testing.T, *bench)) {
 	synctest.Test(t, func(t *testing.T) {
-		b := &bench{Inputs: &Inputs{ctx: t.Context()}, runs: map[string]int{}}
+		b := &bench{Inputs: &Inputs{ctx: t.Context(), revisions: &revisions.Store{}}, runs: map[string]int{}}
 		b.readers.stale = func(id assignment.Cluster) {
 			b.mu.Lock()
 			defer b.mu.Unlock()
