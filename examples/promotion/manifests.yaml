@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: gateway-values
+  name: portal-values
   namespace: default
 data:
   values.yaml: |
@@ -12,7 +12,7 @@ data:
 apiVersion: config.projectsveltos.io/v1beta1
 kind: ClusterPromotion
 metadata:
-  name: gateway
+  name: portal
   annotations:
     pennant.dev/rollback-after: 10m
 spec:
@@ -21,19 +21,19 @@ spec:
     helmCharts:
     - repositoryURL: https://charts.example.com
       repositoryName: example
-      chartName: example/gateway
+      chartName: example/portal
       chartVersion: 1.x
-      releaseName: gateway
-      releaseNamespace: gateway
+      releaseName: portal
+      releaseNamespace: portal
       valuesFrom:
       - kind: ConfigMap
         namespace: default
-        name: gateway-values
+        name: portal-values
   stages:
   - name: staging
     clusterSelector:
       matchLabels:
-        gateway: staging
+        portal: staging
     trigger:
       manual:
         delay: 5m
@@ -43,11 +43,11 @@ spec:
           group: apps
           version: v1
           kind: Deployment
-          namespace: gateway
+          namespace: portal
           evaluateCEL:
           - name: all-replicas
             rule: resource.status.availableReplicas == resource.spec.replicas
   - name: production
     clusterSelector:
       matchLabels:
-        gateway: production
+        portal: production

@@ -35,9 +35,9 @@ func TestConditions(t *testing.T) {
 			libv1.SetSpec{ClusterSelector: metav1.LabelSelector{MatchLabels: map[string]string{"env": "a b"}}}, "", "a",
 			"Stalled", "InvalidSpec: spec.clusterSelector",
 		},
-		"Cluster API": {
-			libv1.SetSpec{ClusterRefs: []corev1.ObjectReference{{Kind: "Cluster", Namespace: "a", Name: "b"}}, MaxReplicas: 1}, "", "",
-			"Stalled Unsupported", "spec.clusterRefs[0].kind: Cluster",
+		"another kind": {
+			libv1.SetSpec{ClusterRefs: []corev1.ObjectReference{{Kind: "Machine", Namespace: "a", Name: "b"}}, MaxReplicas: 1}, "", "",
+			"Stalled Unsupported", "spec.clusterRefs[0].kind: Machine",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
