@@ -75,16 +75,9 @@ func jsonError(s section) error {
 	return &Error{Line: s.lineAt(max(int(syntax.Offset)-1, 0)), Err: errors.New("invalid JSON: " + cause)}
 }
 
-func decodeYAML(s section) ([]decoded, error) {
-	if value, isSimple := decodeSimple(s.text); isSimple {
-		return []decoded{{value, positionOf(s)}}, nil
-	}
-	return decodeAnyYAML(s)
-}
-
-// decodeAnyYAML reads to the section's end, where Unmarshal would silently drop
+// decodeYAML reads to the section's end, where Unmarshal would silently drop
 // whatever follows the first complete value.
-func decodeAnyYAML(s section) ([]decoded, error) {
+func decodeYAML(s section) ([]decoded, error) {
 	if s.secondKind != 0 && repeatsKind(s.text) {
 		return nil, &Error{Line: s.secondKind, Err: errors.New(`kind is given twice; put a "---" line between objects`)}
 	}

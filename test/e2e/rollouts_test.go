@@ -165,11 +165,8 @@ func TestPausedAndOfflineClustersAreSkippedAndCatchUp(t *testing.T) {
 	v.profile = w.ClusterProfile("app", "maxUpdate: 1\n"+harness.PolicyRefs("app"))
 	v.waitValues("1 1 1")
 	v.waitPhase(libv1.RolloutComplete)
-	offline.Link.Cut()
-	// The edit also has the hub probe at once.
-	w.Hub.Patch(offline.Ref, "spec: {consecutiveFailureThreshold: 1}")
 	w.Hub.Patch(v.clusters[1].Ref, "spec: {paused: true}")
-	w.Hub.WaitField(offline.Ref, ".status.connectionStatus", "Down")
+	offline.CutOff()
 
 	v.publish("2")
 	v.waitRollout("two skipped", func(r libv1.Rollout) bool {

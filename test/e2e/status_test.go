@@ -14,7 +14,6 @@ import (
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
-	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/test/harness"
 )
@@ -118,15 +117,10 @@ func TestFailedUpgradeIsReportedForItsOwnChartAndNeverAsReady(t *testing.T) {
 func TestOfflineClusterIsNotReadyAndShowsItsLastContact(t *testing.T) {
 	w := harness.New(t)
 	c := w.Cluster("edge", harness.Push, harness.Proxied)
-	w.Hub.Patch(c.Ref, "spec: {consecutiveFailureThreshold: 1}")
 	profile := w.ClusterProfile("app", asManifest(w, "app", "app", "x"))
 	w.WaitReady(profile)
 
-	c.Link.Cut()
-	// A changed kubeconfig is probed at once, which saves waiting for the next minute.
-	secret := harness.Read[corev1.Secret](w.Hub, "Secret/"+names.Kubeconfig(c.Key.Name))
-	secret.Data[kubeconfig.SecretKey] = append(secret.Data[kubeconfig.SecretKey], "\n# saved again\n"...)
-	w.Must(w.Hub.Client.Update(t.Context(), secret))
+	c.CutOff()
 	w.WaitReason(c.Ref, pennantv1.UnreachableReason, "last contact 2")
 	if status := w.WaitNotReady(profile, c.Key.String(), "last contact 2"); status.Progress != "0/1" {
 		t.Errorf("progress is %s", status.Progress)

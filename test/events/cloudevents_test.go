@@ -1,6 +1,7 @@
 package events_test
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
@@ -132,6 +135,39 @@ func TestCloudEventsDeployAndWithdraw(t *testing.T) {
 	})
 }
 
+// refuseUpdates has the management cluster deny changes to a Secret, until allow is called.
+func refuseUpdates(w *harness.World, secret string) (allow func()) {
+	w.Hub.Apply(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: $NS}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: $NS}}
+    resourceRules:
+    - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [secrets], resourceNames: [` + strings.TrimPrefix(secret, "Secret/") + `]}
+  validations: [{expression: "false"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: $NS}
+spec: {policyName: $NS, validationActions: [Deny]}`)
+	await := func(want bool) {
+		w.Eventually("the admission policy", func() error {
+			err := w.Hub.Client.Update(context.Background(), w.Hub.Get(secret), client.DryRunAll)
+			if refused := apierrors.IsInvalid(err); refused != want || (err != nil && !refused) {
+				return fmt.Errorf("refused is %t: %w", refused, err)
+			}
+			return nil
+		})
+	}
+	await(true)
+	return func() {
+		w.Hub.Delete("ValidatingAdmissionPolicyBinding/$NS", "ValidatingAdmissionPolicy/$NS")
+		await(false)
+	}
+}
+
 func TestJetStreamMessagesSurviveRestarts(t *testing.T) {
 	harness.BothModesExclusive(t, func(t *testing.T, w *harness.World, c *harness.Cluster) {
 		server := natstest.Start(t, nil)
@@ -148,9 +184,9 @@ func TestJetStreamMessagesSurviveRestarts(t *testing.T) {
 		progress(0)
 		deployed := c.Snapshot("ConfigMap/a")
 
-		// The hub's API server refuses an observation that is immutable, so this message cannot be stored.
+		// The hub's API server refuses the observation, so this message cannot be stored.
 		observation := "Secret/" + names.Observation(c.Key.Name)
-		w.Hub.Patch(observation, "immutable: true")
+		allow := refuseUpdates(w, observation)
 		server.Append("orders", natstest.Event("Create", "c", "1"))
 		progress(1)
 		c.Barrier()
@@ -160,6 +196,7 @@ func TestJetStreamMessagesSurviveRestarts(t *testing.T) {
 		c.ExpectAbsent("ConfigMap/c")
 
 		// The observation is lost as well. Only an event withdraws.
+		allow()
 		w.Hub.Delete(observation)
 		server.Append("orders", natstest.Event("Delete", "b", ""))
 		w.StartHub()

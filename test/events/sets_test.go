@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
-	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/test/harness"
 )
@@ -36,16 +35,6 @@ func namedAfterCluster(w *harness.World) string {
 	return harness.PolicyRefs("app")
 }
 
-// cutOff takes a push cluster Down. A changed kubeconfig is probed at once, not after a minute.
-func cutOff(w *harness.World, c *harness.Cluster) {
-	c.Link.Cut()
-	w.Hub.Patch(c.Ref, "spec: {consecutiveFailureThreshold: 1}")
-	secret := "Secret/" + c.Key.Name + "-sveltos-kubeconfig"
-	text := harness.Read[corev1.Secret](w.Hub, secret).Data[kubeconfig.SecretKey]
-	w.Hub.Patch(secret, fmt.Sprintf("stringData: {%s: %q}", kubeconfig.SecretKey, string(text)+"\n"))
-	w.Hub.WaitField(c.Ref, ".status.connectionStatus", "Down")
-}
-
 func TestSetFailsOverAndWithdrawsWhenTheClusterReturns(t *testing.T) {
 	w := harness.New(t)
 	a, b := w.Cluster("a", harness.Push, harness.Proxied), w.Cluster("b", harness.Pull)
@@ -56,7 +45,7 @@ func TestSetFailsOverAndWithdrawsWhenTheClusterReturns(t *testing.T) {
 	w.WaitReady(set, "selected 1 of 2")
 	b.ExpectAbsent("ConfigMap/on-b")
 
-	cutOff(w, a)
+	a.CutOff()
 	b.WaitPresent("ConfigMap/on-b")
 	w.WaitProgress(profile, "1/1")
 	w.WaitNotReady(profile, "cluster $NS/a", "unreachable")
@@ -75,8 +64,8 @@ func TestSetKeepsAMemberThatIsDownUntilThereIsAReplacement(t *testing.T) {
 	a, b := w.Cluster("a", harness.Push, harness.Proxied), w.Cluster("b", harness.Push, harness.Proxied)
 	set := applySet(t, w, "ClusterSet", 1)
 	w.Hub.WaitField(set, selectedNames, "a")
-	cutOff(w, b)
-	cutOff(w, a)
+	b.CutOff()
+	a.CutOff()
 	w.WaitReason(set, pennantv1.UnreachableReason, "no healthy replacement", "$NS/a")
 	w.Hub.WaitField(set, selectedNames, "a")
 
