@@ -30,7 +30,7 @@ func renderContainer(t *testing.T, values string) corev1.Container {
 
 func TestChartHasAValueForEveryFlagAndTheHubAcceptsThem(t *testing.T) {
 	t.Parallel()
-	args := renderContainer(t, withJoin+",hub.luaMethods=lua,hub.allowInternalHosts={a.example.com,10.0.0.0/8},hub.fluxArtifactHosts={b.example.com}").Args
+	args := renderContainer(t, withJoin+",hub.luaMethods=lua,hub.pprofBindAddress=localhost:6060,hub.allowInternalHosts={a.example.com,10.0.0.0/8},hub.fluxArtifactHosts={b.example.com}").Args
 	if !slices.Contains(args, "--allow-internal-hosts=a.example.com,10.0.0.0/8") {
 		t.Errorf("the list is missing from %q", args)
 	}

@@ -18,6 +18,8 @@ crds:
 # Each of these is the flag of pennant-hub of the same name. See docs/running.md.
 hub:
   logLevel: info
+  # Such as localhost:6060, for kubectl port-forward.
+  pprofBindAddress: ""
   # With true, nothing is deployed to the management cluster, and the hub is not bound to cluster-admin.
   readOnlyManagement: false
   clusterSummaries: auto

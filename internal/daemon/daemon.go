@@ -47,8 +47,8 @@ type Settings struct {
 
 type commandLine struct {
 	Settings
-	kubeconfig, logLevel string
-	version, help        bool
+	kubeconfig, logLevel, pprofAddress string
+	version, help                      bool
 }
 
 // Main runs the program as this process, and exits.
@@ -78,6 +78,9 @@ func (p Program) execute(ctx context.Context, args []string, stdout, stderr io.W
 	line.Logger = logger
 	var err error
 	if line.Config, err = connection(line.kubeconfig); err == nil {
+		err = serveProfiles(ctx, line.pprofAddress)
+	}
+	if err == nil {
 		logger.Info("Starting", "program", p.Name, "version", version.String(), "namespace", line.Namespace)
 		err = p.Run(ctx, line.Settings)
 	}
@@ -96,6 +99,7 @@ func (p Program) flagSet(line *commandLine) *pflag.FlagSet {
 	flags.StringVar(&line.Namespace, "namespace", names.SystemNamespace, "namespace that holds the program's own objects")
 	flags.StringVar(&line.MetricsAddress, "metrics-bind-address", ":8080", "address that serves /metrics; 0 disables it")
 	flags.StringVar(&line.HealthProbeAddress, "health-probe-bind-address", ":8081", "address that serves /healthz and /readyz; 0 disables it")
+	flags.StringVar(&line.pprofAddress, "pprof-bind-address", "0", "address that serves Go's profiles under /debug/pprof/, without authentication; 0 disables it")
 	flags.Var(Choice(&line.logLevel, "info", "debug", "error"), "log-level", "least severe messages to log")
 	flags.BoolVar(&line.version, "version", false, "print the version and exit")
 	flags.BoolVarP(&line.help, "help", "h", false, "print this help and exit")

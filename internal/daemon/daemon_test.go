@@ -93,6 +93,8 @@ func TestCommandLine(t *testing.T) {
 		{"absent", "", 1, "", "KUBECONFIG=absent"},
 		{"a", "--kubeconfig absent", 1, "", "--kubeconfig absent"},
 		{"a", "--ending failure", 1, "", "the CRDs are missing"},
+		{"a", "--pprof-bind-address 127.0.0.1:0", 0, "http://a.invalid", "Stopped"},
+		{"a", "--pprof-bind-address nowhere", 1, "", "--pprof-bind-address"},
 		{"a", "stray", 2, "", `unexpected argument "stray"`},
 		{"a", "--unknown", 2, "", "--unknown"},
 		{"a", "--log-level loud", 2, "", "must be one of info, debug, error"},
