@@ -42,7 +42,7 @@ func (a *agent) report(ctx context.Context) {
 		} else if !assigned {
 			return nil
 		}
-		var results hublink.Results
+		results := hublink.Results{Corrections: a.deployer.Corrections()}
 		results.Bundles, results.Orphans = a.deployer.Results()
 		a.flush(ctx)
 		return a.link.Report(ctx, results)

@@ -111,7 +111,7 @@ func (h *hub) connect(ctx context.Context, config *rest.Config) (err error) {
 	}
 	h.replica, err = manager.New(config, manager.Options{
 		Scheme: scheme.New(), Logger: h.Logger.V(1),
-		Metrics:                metricsserver.Options{BindAddress: cmp.Or(h.MetricsAddress, "0")},
+		Metrics:                metricsserver.Options{BindAddress: "0"},
 		HealthProbeBindAddress: h.HealthProbeAddress,
 		// The leader's manager has a time limit of its own, and the Lease is freed after it.
 		GracefulShutdownTimeout: new(time.Duration(-1)),
@@ -131,6 +131,7 @@ func (h *hub) connect(ctx context.Context, config *rest.Config) (err error) {
 	h.live = client.WithFieldOwner(live, names.FieldManager)
 	return errors.Join(
 		h.ensureOwnNamespace(ctx),
+		h.setUpMetrics(),
 		h.replica.AddHealthzCheck("ping", healthz.Ping),
 		h.replica.AddReadyzCheck("cache", h.cacheSynced),
 	)

@@ -12,6 +12,8 @@ type Options struct {
 	Namespace string
 	// MetricsAddress serves /metrics, and HealthProbeAddress /healthz and /readyz. Empty or "0" disables either.
 	MetricsAddress, HealthProbeAddress string
+	// PerClusterMetrics adds metrics that have a series for each cluster.
+	PerClusterMetrics bool
 	// ClusterSummaries is on, off, or auto (the default), which stops them above 20,000.
 	ClusterSummaries string
 	// LuaMethods names a ConfigMap in namespace projectsveltos whose values precede every Lua source.

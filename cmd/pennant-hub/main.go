@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/pflag"
 
@@ -29,13 +30,15 @@ func main() {
 				"accept cluster kubeconfigs that run a program or read a file in the hub")
 			flags.BoolVar(&options.ReadOnlyManagement, "read-only-management", false,
 				"let profiles and triggers read the management cluster, but deploy nothing to it")
+			flags.BoolVar(&options.PerClusterMetrics, "per-cluster-metrics", false,
+				"add two metrics that have a series for each cluster")
 			guardFlags(flags, &options.Guard)
 			electionFlags(flags, &options.Election)
 			joinFlags(flags, &options.Join)
 			tenantFlags(flags, &options.Tenants)
 		},
 		Run: func(ctx context.Context, s daemon.Settings) error {
-			if err := checkGuard(options.Guard); err != nil {
+			if err := errors.Join(checkGuard(options.Guard), foldManagedHosts(s.Config)); err != nil {
 				return err
 			}
 			options.Namespace, options.Logger = s.Namespace, s.Logger

@@ -20,6 +20,7 @@ hub:
   logLevel: info
   # Such as localhost:6060, for kubectl port-forward.
   pprofBindAddress: ""
+  perClusterMetrics: false
   # With true, nothing is deployed to the management cluster, and the hub is not bound to cluster-admin.
   readOnlyManagement: false
   clusterSummaries: auto
@@ -54,6 +55,21 @@ join:
 tenants:
   # Stop everybody but administrators from claiming another's identity. See docs/tenants.md.
   admissionPolicy: true
+
+# See docs/metrics.md. The labels are those that your Prometheus and Grafana select.
+monitoring:
+  # These two need the Prometheus Operator's CRDs.
+  podMonitor:
+    enabled: false
+    labels: {}
+  alerts:
+    enabled: false
+    labels: {}
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
 
 extraArgs: []
 extraEnv: []

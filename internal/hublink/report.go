@@ -1,10 +1,12 @@
 package hublink
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -29,6 +31,8 @@ type Results struct {
 	Bundles map[string]*pennantv1.BundleReport
 	// Orphans is sorted.
 	Orphans []string
+	// Corrections counts the drift that has been corrected since the agent started.
+	Corrections int64
 }
 
 // reportBox remembers the stored AgentReport.
@@ -38,6 +42,8 @@ type reportBox struct {
 	mu      sync.Mutex
 	status  pennantv1.AgentReportStatus
 	entries *paging.Entries[pennantv1.BundleReport]
+	// inherited is the count of corrections that was stored when the agent started.
+	inherited *int64
 }
 
 // Report stores the results, unless they are stored already.
@@ -52,6 +58,7 @@ func (l *Link) Report(ctx context.Context, results Results) error {
 		}
 		l.report.entries, status.Pages = entries, entries.Pages()
 		describe(status, results)
+		status.DriftCorrections = int32(min(*l.report.inherited+results.Corrections, math.MaxInt32))
 		return nil
 	})
 	if err == nil && short {
@@ -118,6 +125,7 @@ func (l *Link) recallReport(ctx context.Context) error {
 		return err
 	}
 	l.report.status, l.report.entries = report.Status, nil
+	l.report.inherited = cmp.Or(l.report.inherited, new(int64(report.Status.DriftCorrections)))
 	if len(report.Status.Pages) == 0 {
 		return nil
 	}

@@ -19,6 +19,7 @@ func TestDriftIsRevertedOnlyWhileDetectionIsOn(t *testing.T) {
 		c.WaitValue("settings", "wanted")
 		c.Delete("ConfigMap/settings")
 		c.WaitValue("settings", "wanted")
+		w.Hub.WaitField("AgentReport/"+c.Key.String(), ".status.driftCorrections", "2")
 
 		w.Hub.Patch(profile, "spec: {syncMode: Continuous}")
 		w.WaitReady(profile)

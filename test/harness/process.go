@@ -29,6 +29,9 @@ func ProgramMain(m *testing.M, main func()) int {
 
 // Program is pennant-hub or pennant-agent, running as a process.
 type Program struct {
+	// MetricsURL serves its metrics.
+	MetricsURL string
+
 	t   *testing.T
 	cmd *exec.Cmd
 	log string
@@ -60,7 +63,7 @@ func StartProgramWith(t *testing.T, env []string, args ...string) *Program {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	p := &Program{t: t, cmd: cmd, log: log.Name(), exited: make(chan struct{})}
+	p := &Program{MetricsURL: "http://" + metrics + "/metrics", t: t, cmd: cmd, log: log.Name(), exited: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
 		p.err = cmd.Wait()

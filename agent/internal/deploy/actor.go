@@ -42,6 +42,7 @@ func (d *Deployer) as(user string) *actor {
 			client: client, applier: apply.New(client, d.Cluster), helm: helm.New(client.Config),
 			guard: drift.New(d.ctx, client, watcher, d.noteDrift), reloader: reload.New(d.ctx, client, watcher),
 		}
+		d.actors.byUser[user].guard.Corrected = d.countCorrection
 	}
 	return d.actors.byUser[user]
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pennant-fleet/pennant/agent/internal/apply"
@@ -45,12 +46,13 @@ type Deployer struct {
 	// ctx is for writes, which a newer revision never cancels: a cancelled write may still arrive.
 	ctx context.Context
 	// applier and helm act as the agent, and never with a tenant's content.
-	applier *apply.Applier
-	helm    *helm.Engine
-	actors  actors
-	checks  *check.Runner
-	locks   locks
-	workers sync.WaitGroup
+	applier     *apply.Applier
+	helm        *helm.Engine
+	actors      actors
+	checks      *check.Runner
+	locks       locks
+	workers     sync.WaitGroup
+	corrections atomic.Int64
 
 	// mu guards all that follows, and the fields of bundles, tracks and workers that say so.
 	mu         sync.Mutex

@@ -40,6 +40,14 @@ func (d *Deployer) unprotect(id inventory.ID) {
 	}
 }
 
+func (d *Deployer) countCorrection() {
+	d.corrections.Add(1)
+	d.Changed()
+}
+
+// Corrections counts the objects that have been put back since the start.
+func (d *Deployer) Corrections() int64 { return d.corrections.Load() }
+
 func (d *Deployer) noteDrift(name string, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -24,6 +24,7 @@ func (g *Guard) correct(o *guarded) (settled *fingerprint, err error) {
 		guarded:  o,
 		api:      g.client.Dynamic.Resource(resource.GroupVersionResource).Namespace(resource.Scope(o.id.namespace)),
 		mayWrite: func() bool { return g.mayCorrect(o) },
+		wrote:    g.Corrected,
 	}
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		settled, err = c.attempt(g.ctx)
@@ -36,6 +37,7 @@ type correction struct {
 	*guarded
 	api      dynamic.ResourceInterface
 	mayWrite func() bool
+	wrote    func()
 }
 
 func (c correction) attempt(ctx context.Context) (*fingerprint, error) {
@@ -80,6 +82,9 @@ func (c correction) apply(ctx context.Context, desired *unstructured.Unstructure
 		return nil, err
 	}
 	logr.FromContextOrDiscard(ctx).Info("Corrected drift", "owner", c.owner, "object", c.id.String())
+	if c.wrote != nil {
+		c.wrote()
+	}
 	return takeFingerprint(applied, c.manager, true), nil
 }
 

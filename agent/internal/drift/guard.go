@@ -31,6 +31,9 @@ type Target struct {
 
 // Guard protects the objects of one cluster. While nothing changes it runs nothing but watches.
 type Guard struct {
+	// Corrected, if set before the first Protect, is called after each correction. It must not block.
+	Corrected func()
+
 	ctx     context.Context
 	client  *kube.Client
 	watcher *kube.Watcher

@@ -101,6 +101,12 @@ type AgentReportStatus struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	OrphanCount int32 `json:"orphanCount,omitempty"`
 
+	// driftCorrections counts the objects that were put back after an edit or a deletion in the cluster.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	DriftCorrections int32 `json:"driftCorrections,omitempty"`
+
 	// audit is the answer to the latest request in the annotation pennant.dev/audit.
 	// +optional
 	Audit *Audit `json:"audit,omitempty"`

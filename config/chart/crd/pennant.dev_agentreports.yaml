@@ -374,6 +374,13 @@ spec:
                 x-kubernetes-validations:
                 - message: lastTransitionTime must be an RFC 3339 time from 1970 on
                   rule: self.all(c, c.lastTransitionTime >= timestamp('1970-01-01T00:00:00Z'))
+              driftCorrections:
+                description: driftCorrections counts the objects that were put back
+                  after an edit or a deletion in the cluster.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
               facts:
                 description: facts is what the agent sees of the cluster's Nodes.
                 properties:
