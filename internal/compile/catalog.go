@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -115,6 +116,11 @@ func (c *Catalog) markCycle(members []assignment.Ref) {
 
 // Owner returns a profile or trigger, or nil.
 func (c *Catalog) Owner(ref assignment.Ref) *Owner { return c.owners[ref] }
+
+// Deleting returns the owners that wait for their withdrawal, in no order.
+func (c *Catalog) Deleting() []*Owner {
+	return slices.DeleteFunc(slices.Collect(maps.Values(c.owners)), func(o *Owner) bool { return !o.Deleting() })
+}
 
 // Users returns the profiles and triggers that name a set.
 func (c *Catalog) Users(set assignment.Ref) []*Owner { return c.users[set] }

@@ -29,6 +29,7 @@ func (p *pass) rows(undelivered error) map[assignment.Ref]*rollup.Row {
 
 	p.addBundles(rows)
 	p.noteBehind(rows)
+	p.holdDeletions(rows)
 	if undelivered != nil {
 		for _, row := range rows {
 			row.Undelivered = assignment.Brief(undelivered.Error())
