@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,12 +17,13 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/paging"
 )
 
 const tokenSecretType corev1.SecretType = "pennant.dev/token"
 
 const (
-	tokenFormat = "1"
+	tokenFormat = 1
 
 	defaultRenewalKey = "re-kubeconfig"
 )
@@ -65,8 +67,13 @@ func (r *reconciler) keptToken(ctx context.Context, cluster *libv1.SveltosCluste
 	if secret.Type != tokenSecretType {
 		return keptToken{}, nil
 	}
+	format, _ := strconv.Atoi(string(secret.Data["format"]))
+	if format > tokenFormat {
+		// It may be the only token that still works, so it is not replaced.
+		return keptToken{}, &paging.NewerFormatError{Document: "token in Secret " + secret.Name, Found: format, Known: tokenFormat}
+	}
 	kept := keptToken{resourceVersion: secret.ResourceVersion}
-	if renewed, err := time.Parse(time.RFC3339Nano, string(secret.Data["renewed"])); err == nil && string(secret.Data["format"]) == tokenFormat {
+	if renewed, err := time.Parse(time.RFC3339Nano, string(secret.Data["renewed"])); err == nil && format == tokenFormat {
 		kept.token, kept.renewed = string(secret.Data["token"]), renewed
 		kept.origin, kept.previous = string(secret.Data["origin"]), string(secret.Data["previous"])
 	}
@@ -93,7 +100,7 @@ func (r *reconciler) keep(ctx context.Context, cluster *libv1.SveltosCluster, c 
 		APIVersion: libv1.GroupVersion.String(), Kind: libv1.SveltosClusterKind, Name: cluster.Name, UID: cluster.UID,
 	}}
 	secret.Data = map[string][]byte{
-		"format": []byte(tokenFormat), "token": []byte(token), "renewed": []byte(time.Now().UTC().Format(time.RFC3339Nano)),
+		"format": []byte(strconv.Itoa(tokenFormat)), "token": []byte(token), "renewed": []byte(time.Now().UTC().Format(time.RFC3339Nano)),
 		"origin": []byte(origin), "previous": []byte(c.digest()),
 	}
 	var err error

@@ -5,8 +5,10 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -153,8 +155,23 @@ func testRenewal(t *testing.T, h *hub) {
 	s.with(func() { s.revoked = first })
 	h.awaitShared(t, "renewed", "re-kubeconfig", s.awaitUse(t, 2))
 
+	kept := &corev1.Secret{ObjectMeta: named("pennant-token-renewed")}
+	h.awaitObject(t, kept)
+	// Format 1, which every later release has to open.
+	if keys := slices.Sorted(maps.Keys(kept.Data)); !slices.Equal(keys, []string{"format", "origin", "previous", "renewed", "token"}) || string(kept.Data["format"]) != "1" {
+		t.Errorf("the token is stored under %q, in format %s", keys, kept.Data["format"])
+	}
+	h.patch(t, kept, `{"stringData": {"format": "99"}}`)
+	sandboxtest.Eventually(t, "the refusal of a newer format", func() error {
+		must(t, h.Get(t.Context(), client.ObjectKeyFromObject(cluster), cluster))
+		if ready := meta.FindStatusCondition(cluster.Status.Conditions, pennantv1.ReadyCondition); !strings.Contains(ready.Message, "format version 99") {
+			return fmt.Errorf("its condition is %+v", ready)
+		}
+		return nil
+	})
+
 	h.patch(t, cluster, `{"spec": {"tokenRequestRenewalOption": null}}`)
-	h.awaitGone(t, &corev1.Secret{ObjectMeta: named("pennant-token-renewed")})
+	h.awaitGone(t, kept)
 }
 
 func testShortTokens(t *testing.T, h *hub) {
