@@ -22,11 +22,15 @@ type Gate struct {
 	warm bool
 	// changed is true if a Step may have something to do, or the status something to say.
 	changed bool
+	// calm holds the Changes that members share.
+	calm map[calm]*Change
 }
 
+// member is kept small, since a hub has one for each owner and cluster.
 type member struct {
 	Standing
-	Change
+	// Change may be shared. Only Gate.remember sets it.
+	*Change
 	// wanted is the revision that the latest compilation belongs to. It is zero until that is known.
 	wanted int64
 	// seen is the last known Inputs of a pending change.
@@ -39,7 +43,24 @@ type member struct {
 	woken bool
 	// unhealthySince is when the rollback's clock started.
 	unhealthySince time.Time
-	leave          leave
+	// leave is set while the member has a loss.
+	leave *leave
+}
+
+// calm is all that there is to a Change that asks for nothing.
+type calm struct{ continues, preview, known, single, bequeaths, rendering bool }
+
+// remember makes c the member's Change.
+func (g *Gate) remember(m *member, c Change) {
+	if c.Pending || c.Loss != (Loss{}) || c.Testimony != (Testimony{}) {
+		m.Change = new(c)
+		return
+	}
+	key := calm{c.Continues, c.Preview, c.Known, c.Single, c.Bequeaths, c.Rendering}
+	if g.calm[key] == nil {
+		g.calm[key] = &Change{Continues: c.Continues, Preview: c.Preview, Known: c.Known, Single: c.Single, Bequeaths: c.Bequeaths, Rendering: c.Rendering}
+	}
+	m.Change = g.calm[key]
 }
 
 // NewGate continues from an owner's stored status.
@@ -47,6 +68,7 @@ func NewGate(status *libv1.RolloutStatus, thresholds Guard) *Gate {
 	stored := status.Rollout.DeepCopy()
 	g := &Gate{
 		members: map[ID]*member{},
+		calm:    map[calm]*Change{},
 		history: newHistory(stored.History, status.ObservedGeneration),
 		guard:   guard{hub: thresholds, held: stored.HeldWithdrawal, holds: stored.Holds},
 	}
@@ -69,6 +91,7 @@ func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Ver
 	m := g.members[id]
 	if m == nil {
 		m = &member{Standing: Standing{Weight: s.Weight}}
+		g.remember(m, Change{})
 		g.guard.weight += s.Weight
 		g.members[id] = m
 		if !g.warm {
@@ -76,10 +99,11 @@ func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Ver
 		}
 	}
 	g.stand(m, s, now)
-	g.changed = g.changed || m.woken || !c.equal(m.Change)
+	g.changed = g.changed || m.woken || !c.equal(*m.Change)
 	g.guard.note(p, m, c, now)
 	abandoned := m.Pending && !c.Pending && c.Known && m.given.Move == Keep
-	m.Change, m.woken = c, false
+	g.remember(m, c)
+	m.woken = false
 	if g.liftIfChanged(id, m); g.rejected == nil {
 		g.number(p, m, abandoned, now)
 	} else if m.seen == "" {
@@ -107,15 +131,19 @@ func (g *Gate) Report(id ID, s Standing, now time.Time) {
 	if m == nil {
 		return
 	}
+	c := *m.Change
 	if m.given.Move != Keep {
 		// What was returned from is still what the inputs ask for.
-		m.Pending, m.granted, g.changed = m.given.Move == Return, false, true
+		c.Pending, m.granted, g.changed = m.given.Move == Return, false, true
 	}
 	if m.given.Move == Advance {
 		m.seen = ""
 	}
 	if m.given.Withdraw && (!m.Loss.InUpdate || m.given.Move == Advance) {
-		m.Loss, g.changed = Loss{}, true
+		c.Loss, g.changed = Loss{}, true
+	}
+	if m.given != (Verdict{}) {
+		g.remember(m, c)
 	}
 	m.given = Verdict{}
 	g.stand(m, s, now)

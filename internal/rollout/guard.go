@@ -50,9 +50,14 @@ type leave struct {
 
 // note takes what a member's compilation would lose. A release is good for the loss that it was given to.
 func (g *guard) note(p Policy, m *member, c Change, now time.Time) {
-	switch l, more := &m.leave, c.Loss.Weight-m.leave.allowed; {
-	case c.Loss.Weight == 0:
-		*l = leave{}
+	if c.Loss.Weight == 0 {
+		m.leave = nil
+		return
+	}
+	if m.leave == nil {
+		m.leave = &leave{}
+	}
+	switch l, more := m.leave, c.Loss.Weight-m.leave.allowed; {
 	case c.Loss.Key == m.Loss.Key:
 	case l.released && m.Loss.Weight > 0 && !c.Loss.InUpdate && !p.Paused && more > 0 && more < p.Guard(g.hub).Count:
 		// A few matches ended while the release was on its way. With steady traffic it would otherwise never arrive.

@@ -41,12 +41,20 @@ func (g *Gate) grant(p Policy) {
 		return 2
 	}
 	slices.SortFunc(queue, func(a, b ID) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), a.compare(b)) })
-	limit := p.limit(g.targets())
+	limit := g.limit(p)
 	for _, id := range queue {
 		if busy[id.Target] || (len(busy) < limit && (holders[id.Target] || len(holders) < limit)) {
 			g.members[id].granted, holders[id.Target], busy[id.Target] = true, true, true
 		}
 	}
+}
+
+// limit counts the clusters only if the policy goes by their number.
+func (g *Gate) limit(p Policy) int {
+	if !p.Percent {
+		return p.MaxUpdate
+	}
+	return p.limit(g.targets())
 }
 
 // targets counts the clusters that have the owner or are to get it.

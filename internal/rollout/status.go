@@ -38,7 +38,7 @@ func (g *Gate) stepOf(m *member) step {
 // Status describes the rollout. It shares nothing with the Gate.
 func (g *Gate) Status(p Policy) libv1.Rollout {
 	status := libv1.Rollout{
-		Revision: g.history.latest, Limit: int32(p.limit(g.targets())),
+		Revision: g.history.latest, Limit: int32(g.limit(p)),
 		HeldWithdrawal: g.guard.held.DeepCopy(), Holds: g.guard.holds,
 	}
 	steps, returning := make(map[assignment.Cluster]step, len(g.members)), false

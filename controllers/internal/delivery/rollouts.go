@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 // admit replaces a compilation's bundles with those that their rollouts allow.
 func (p *pass) admit(previous []*assignment.Bundle, result *compile.Result) {
 	result.Bundles, p.state.passage = p.Gates.Admit(p.origin(), p.state.passage, previous, result)
-	for _, outcome := range p.state.passage {
+	for _, outcome := range p.state.passage.All() {
 		if outcome.Behind {
 			// What is stored is not what the matches compile to.
 			result.Settled = compile.Settled{}
@@ -38,15 +39,14 @@ func (p *pass) origin() gates.Origin {
 
 // noteBehind keeps the success of an older revision from standing for the one that waits.
 func (p *pass) noteBehind(rows map[assignment.Ref]*rollup.Row) {
-	var behind []gates.Member
-	for member, outcome := range p.state.passage {
+	behind := map[gates.Member]gates.Outcome{}
+	for member, outcome := range p.state.passage.All() {
 		if (outcome.Behind || outcome.Spared) && rows[member.Owner] != nil {
-			behind = append(behind, member)
+			behind[member] = outcome
 		}
 	}
-	slices.SortFunc(behind, func(a, b gates.Member) int { return cmp.Compare(a.Target, b.Target) })
-	for _, member := range behind {
-		row, outcome := rows[member.Owner], p.state.passage[member]
+	for _, member := range slices.SortedFunc(maps.Keys(behind), func(a, b gates.Member) int { return cmp.Compare(a.Target, b.Target) }) {
+		row, outcome := rows[member.Owner], behind[member]
 		found := rollup.Finding{State: pennantv1.StateWaiting, Message: "waiting for its turn in the rollout"}
 		switch {
 		case outcome.Bequeaths:

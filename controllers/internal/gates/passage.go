@@ -1,7 +1,9 @@
 package gates
 
 import (
+	"iter"
 	"time"
+	"unique"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
@@ -15,7 +17,27 @@ type Member struct {
 }
 
 // Passage remembers how one origin's last compilation passed the gates. The zero value is ready for use.
-type Passage map[Member]Outcome
+type Passage []crossing
+
+// crossing is kept small, since a hub has one for each owner and cluster.
+type crossing struct {
+	owner  unique.Handle[assignment.Ref]
+	target assignment.Cluster
+	Outcome
+}
+
+func (c crossing) member() Member { return Member{c.owner.Value(), c.target} }
+
+// All yields each member once.
+func (p Passage) All() iter.Seq2[Member, Outcome] {
+	return func(yield func(Member, Outcome) bool) {
+		for _, c := range p {
+			if !yield(c.member(), c.Outcome) {
+				return
+			}
+		}
+	}
+}
 
 // Outcome is what a gate did with a member's compilation.
 type Outcome struct {
@@ -38,9 +60,13 @@ type Origin struct {
 
 // Admit returns the bundles of a compilation that may be stored. Report has to follow once they are.
 func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, result *compile.Result) ([]*assignment.Bundle, Passage) {
-	admitted, passage, now := make([]*assignment.Bundle, 0, len(result.Bundles)), make(Passage, len(last)), time.Now()
+	admitted, now := make([]*assignment.Bundle, 0, len(result.Bundles)), time.Now()
 	var proposals []*proposal
 	for _, share := range rollout.Split(o.Fleet, stored, result.Bundles) {
+		if share.ID == (rollout.ID{Origin: o.ID, Target: o.ID}) {
+			// What is kept of all the origin's members then shares one copy of its name.
+			share.ID = rollout.ID{Origin: o.ID, Target: o.ID}
+		}
 		if owner := o.Owners.Owner(share.Owner); owner != nil && Gated(owner.Ref) {
 			proposals = append(proposals, g.prepare(owner, share, compilationOf(owner, result.Outcomes[share.Owner], o.Noticed)))
 		} else {
@@ -48,18 +74,19 @@ func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, resul
 		}
 	}
 	markBequests(proposals)
+	passage, stays := make(Passage, 0, len(proposals)), make(map[Member]bool, len(proposals))
 	for _, p := range proposals {
 		var v rollout.Verdict
 		g.use(p.owner, func(gate *rollout.Gate) { v = gate.Propose(p.owner.Rollout, p.ID, p.standing, p.change, now) })
 		admitted = append(admitted, p.Admit(p.owner.Rollout, p.compilation, p.change, v, now)...)
-		passage[Member{p.Owner, p.ID.Target}] = Outcome{
+		stays[Member{p.Owner, p.ID.Target}] = true
+		passage = append(passage, crossing{unique.Make(p.Owner), p.ID.Target, Outcome{
 			Behind: v.Move == rollout.Return || (p.change.Pending && v.Move == rollout.Keep), Spared: p.change.Loss.Weight > 0 && !v.Withdraw,
 			Paused: p.Paused(), Bequeaths: p.change.Bequeaths, inherited: p.inherits && v.Move == rollout.Advance,
-		}
+		}})
 	}
-	for member := range last {
-		_, stays := passage[member]
-		if owner := o.Owners.Owner(member.Owner); !stays && owner != nil {
+	for member := range last.All() {
+		if owner := o.Owners.Owner(member.Owner); !stays[member] && owner != nil {
 			g.use(owner, func(gate *rollout.Gate) { gate.Remove(rollout.ID{Origin: o.ID, Target: member.Target}) })
 		}
 	}
@@ -72,7 +99,8 @@ func (g *Gates) Report(o Origin, passage Passage, stored []*assignment.Bundle) (
 	for _, share := range rollout.Stored(o.Fleet, stored) {
 		shares[Member{share.Owner, share.ID.Target}] = share
 	}
-	for member, outcome := range passage {
+	for i := range passage {
+		member, outcome := passage[i].member(), &passage[i].Outcome
 		owner := o.Owners.Owner(member.Owner)
 		if owner == nil {
 			continue
@@ -80,7 +108,6 @@ func (g *Gates) Report(o Origin, passage Passage, stored []*assignment.Bundle) (
 		if outcome.inherited {
 			// Its predecessor may now go on.
 			outcome.inherited, unrecorded = false, true
-			passage[member] = outcome
 		}
 		standing := rollout.Standing{Proven: true, Available: !outcome.Paused && o.Fleet.Offline(member.Target) == ""}
 		if share := shares[member]; share != nil {

@@ -1,7 +1,6 @@
 package inputs
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -51,53 +50,94 @@ func (jobKey) isKey()         {}
 type readers struct {
 	stale, observed func(assignment.Cluster)
 
-	mu        sync.Mutex
-	byKey     map[key]map[assignment.Cluster]struct{}
-	byCluster map[assignment.Cluster]map[key]struct{}
+	mu    sync.Mutex
+	byKey map[key]*readership
+	// Clusters go by number here, since there is an entry for each source of each of them.
+	numbers map[assignment.Cluster]int32
+	all     []reader
+	unused  []int32
+}
+
+// readership is the clusters that read one key.
+type readership struct {
+	key     key
+	readers map[int32]struct{}
+}
+
+type reader struct {
+	cluster assignment.Cluster
+	reads   []*readership
 }
 
 func (r *readers) note(cluster assignment.Cluster, k key) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byKey == nil {
-		r.byKey, r.byCluster = map[key]map[assignment.Cluster]struct{}{}, map[assignment.Cluster]map[key]struct{}{}
+		r.byKey, r.numbers = map[key]*readership{}, map[assignment.Cluster]int32{}
 	}
-	if r.byKey[k] == nil {
-		r.byKey[k] = map[assignment.Cluster]struct{}{}
+	number, read := r.number(cluster), r.byKey[k]
+	if read == nil {
+		read = &readership{key: k, readers: map[int32]struct{}{}}
+		r.byKey[k] = read
 	}
-	if r.byCluster[cluster] == nil {
-		r.byCluster[cluster] = map[key]struct{}{}
+	if _, known := read.readers[number]; !known {
+		read.readers[number] = struct{}{}
+		r.all[number].reads = append(r.all[number].reads, read)
 	}
-	r.byKey[k][cluster], r.byCluster[cluster][k] = struct{}{}, struct{}{}
+}
+
+func (r *readers) number(cluster assignment.Cluster) int32 {
+	number, known := r.numbers[cluster]
+	if known {
+		return number
+	}
+	if last := len(r.unused) - 1; last >= 0 {
+		number, r.unused = r.unused[last], r.unused[:last]
+	} else {
+		number, r.all = int32(len(r.all)), append(r.all, reader{})
+	}
+	r.numbers[cluster], r.all[number] = number, reader{cluster: cluster}
+	return number
 }
 
 // keep forgets the cluster's other reads.
 func (r *readers) keep(cluster assignment.Cluster, keys map[key]bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for k := range r.byCluster[cluster] {
-		if keys[k] {
-			continue
-		}
-		delete(r.byCluster[cluster], k)
-		if delete(r.byKey[k], cluster); len(r.byKey[k]) == 0 {
-			delete(r.byKey, k)
-		}
+	number, known := r.numbers[cluster]
+	if !known {
+		return
 	}
-	if len(keys) == 0 {
-		delete(r.byCluster, cluster)
+	own := &r.all[number]
+	own.reads = slices.DeleteFunc(own.reads, func(read *readership) bool {
+		if keys[read.key] {
+			return false
+		}
+		if delete(read.readers, number); len(read.readers) == 0 {
+			delete(r.byKey, read.key)
+		}
+		return true
+	})
+	if len(own.reads) == 0 {
+		delete(r.numbers, cluster)
+		*own, r.unused = reader{}, append(r.unused, number)
 	}
 }
 
 func (r *readers) any(k key) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.byKey[k]) > 0
+	return r.byKey[k] != nil
 }
 
 func (r *readers) changed(k key) {
+	var clusters []assignment.Cluster
 	r.mu.Lock()
-	clusters := slices.Collect(maps.Keys(r.byKey[k]))
+	if read := r.byKey[k]; read != nil {
+		for number := range read.readers {
+			clusters = append(clusters, r.all[number].cluster)
+		}
+	}
 	r.mu.Unlock()
 	tell := r.stale
 	if _, isObservation := k.(observationKey); isObservation {

@@ -4,8 +4,6 @@ package rollup
 
 import (
 	"context"
-	"maps"
-	"reflect"
 	"sync"
 	"time"
 
@@ -28,6 +26,8 @@ const (
 	writeGap = 500 * time.Millisecond
 	// rowsPerGap stretches the gap for an owner with so many rows that summing them up is work.
 	rowsPerGap = 5000
+	// It is stretched further while over calmOwners owners with at least crowdRows rows change, up to mostStretch times.
+	calmOwners, crowdRows, mostStretch = 5, 500, 10
 )
 
 // Config is what a Board works with.
@@ -46,8 +46,8 @@ type Board struct {
 	queue workqueue.TypedRateLimitingInterface[assignment.Ref]
 
 	mu       sync.Mutex
-	byOwner  map[assignment.Ref]map[assignment.Cluster]*Row
-	byOrigin map[assignment.Cluster]map[assignment.Ref]*Row
+	byOwner  map[assignment.Ref]*column
+	byOrigin map[assignment.Cluster][]*column
 	// unseen is the first Epoch that some cluster has not been compiled with.
 	unseen catalog.Epoch
 	// early holds the objects that wait for an Epoch to have been seen.
@@ -63,34 +63,36 @@ func New(config Config) *Board {
 		queue: workqueue.NewTypedRateLimitingQueueWithConfig(
 			workqueue.NewTypedItemExponentialFailureRateLimiter[assignment.Ref](20*time.Millisecond, time.Minute),
 			workqueue.TypedRateLimitingQueueConfig[assignment.Ref]{Name: "rollup"}),
-		byOwner: map[assignment.Ref]map[assignment.Cluster]*Row{}, byOrigin: map[assignment.Cluster]map[assignment.Ref]*Row{},
+		byOwner: map[assignment.Ref]*column{}, byOrigin: map[assignment.Cluster][]*column{},
 		early: map[assignment.Ref]catalog.Epoch{}, resting: map[assignment.Ref]time.Time{},
 	}
 }
 
-// Set replaces all rows of an origin.
+// Set replaces all rows of an origin. What they refer to must not change afterwards.
 func (b *Board) Set(origin assignment.Cluster, rows map[assignment.Ref]*Row) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for ref := range b.byOrigin[origin] {
-		if rows[ref] == nil {
-			if delete(b.byOwner[ref], origin); len(b.byOwner[ref]) == 0 {
-				delete(b.byOwner, ref)
+	for _, c := range b.byOrigin[origin] {
+		if rows[c.owner] == nil {
+			if c.remove(origin); c.size == 0 {
+				delete(b.byOwner, c.owner)
 			}
-			b.schedule(ref)
+			b.schedule(c.owner)
 		}
 	}
+	columns := make([]*column, 0, len(rows))
 	for ref, row := range rows {
-		if b.byOwner[ref] == nil {
-			b.byOwner[ref] = map[assignment.Cluster]*Row{}
+		c := b.byOwner[ref]
+		if c == nil {
+			c = &column{owner: ref}
+			b.byOwner[ref] = c
 		}
-		if !reflect.DeepEqual(b.byOwner[ref][origin], row) {
+		if columns = append(columns, c); c.set(origin, row) {
 			b.schedule(ref)
 		}
-		b.byOwner[ref][origin] = row
 	}
-	if delete(b.byOrigin, origin); len(rows) > 0 {
-		b.byOrigin[origin] = rows
+	if delete(b.byOrigin, origin); len(columns) > 0 {
+		b.byOrigin[origin] = columns
 	}
 }
 
@@ -121,7 +123,7 @@ func (b *Board) Settle(unseen catalog.Epoch) {
 
 // rows returns an owner's rows, if they all describe it as it has been
 // since an Epoch and its rest is over. Otherwise it is looked at again when that is so.
-func (b *Board) rows(ref assignment.Ref, since catalog.Epoch) (map[assignment.Cluster]*Row, bool) {
+func (b *Board) rows(ref assignment.Ref, since catalog.Epoch) ([]cell, bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if since >= b.unseen {
@@ -132,9 +134,23 @@ func (b *Board) rows(ref assignment.Ref, since catalog.Epoch) (map[assignment.Cl
 		b.schedule(ref)
 		return nil, false
 	}
-	rows := b.byOwner[ref]
-	b.resting[ref] = time.Now().Add(writeGap * time.Duration(len(rows)) / rowsPerGap)
-	return maps.Clone(rows), true
+	rows := b.byOwner[ref].snapshot()
+	rest := writeGap * time.Duration(len(rows)) / rowsPerGap
+	if len(rows) >= crowdRows {
+		rest *= time.Duration(min(max(1, b.crowd()/calmOwners), mostStretch))
+	}
+	b.resting[ref] = time.Now().Add(rest)
+	return rows, true
+}
+
+// crowd counts the large owners that have changes to sum up, as all have while clusters join.
+func (b *Board) crowd() (owners int) {
+	for _, c := range b.byOwner {
+		if c.size >= crowdRows && len(c.changes) > 0 {
+			owners++
+		}
+	}
+	return owners
 }
 
 func (b *Board) wrote(ref assignment.Ref) {

@@ -151,10 +151,9 @@ func (b *Board) reconcileSource(ctx context.Context, entry catalog.Entry) error 
 }
 
 func (s *sum) pairs() []summary.Pair {
-	pairs := make([]summary.Pair, 0, len(s.origins))
-	for _, origin := range s.origins {
-		row := s.rows[origin]
-		pair := summary.Pair{Cluster: origin.Key(), Features: row.Features, Dependencies: row.Dependencies, Paused: row.Paused, Message: row.Undelivered}
+	pairs := make([]summary.Pair, 0, len(s.rows))
+	for _, row := range s.rows {
+		pair := summary.Pair{Cluster: row.origin.Key(), Features: row.features(), Dependencies: row.Dependencies, Paused: row.Paused, Message: row.Undelivered}
 		if len(row.Features) == 0 && assignment.Failing(row.State) {
 			pair.Message = row.Message
 		}

@@ -14,7 +14,7 @@ type Finding struct {
 }
 
 // Row is how one owner stands on one origin: a cluster that a profile selects,
-// or in which a trigger's events occur. It does not change once it is on the Board.
+// or in which a trigger's events occur.
 type Row struct {
 	// Selected is false while only earlier bundles are left.
 	Selected bool

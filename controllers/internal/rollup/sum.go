@@ -1,6 +1,7 @@
 package rollup
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,23 +25,22 @@ const (
 
 // sum is one owner over the whole fleet.
 type sum struct {
-	owner   *compile.Owner
-	rows    map[assignment.Cluster]*Row
-	origins []assignment.Cluster // sorted
+	owner *compile.Owner
+	rows  []cell // sorted by origin
 
 	matched, ready, failed, bundles int
 	// unready counts the rows that are not ready, selected or not. worst is the one to show.
 	unready int
-	worst   *Row
+	worst   *cell
 	// absent lists the clusters in clusterRefs that are not ready or do not exist.
 	absent  []assignment.Cluster
 	rollout libv1.Rollout
 }
 
-func sumUp(owner *compile.Owner, rows map[assignment.Cluster]*Row) *sum {
-	s := &sum{owner: owner, rows: rows, origins: slices.Sorted(maps.Keys(rows))}
-	for _, origin := range s.origins {
-		row := rows[origin]
+func sumUp(owner *compile.Owner, rows []cell) *sum {
+	s := &sum{owner: owner, rows: rows}
+	for i := range rows {
+		row := &rows[i]
 		s.bundles += row.Bundles
 		if row.Selected {
 			s.matched++
@@ -58,7 +58,7 @@ func sumUp(owner *compile.Owner, rows map[assignment.Cluster]*Row) *sum {
 		}
 	}
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(owner.Named))) {
-		if row := rows[id]; (row == nil || !row.Selected) && !owner.Deleting() {
+		if row := find(rows, id); (row.Row == nil || !row.Selected) && !owner.Deleting() {
 			s.absent = append(s.absent, id)
 			s.matched++
 		}
@@ -112,7 +112,7 @@ func (s *sum) cause() string {
 	if s.worst == nil || s.worst.Message == "" {
 		return ""
 	}
-	return fmt.Sprintf(": cluster %s: %s", s.worst.Cluster, s.worst.Message)
+	return fmt.Sprintf(": cluster %s: %s", s.worst.cluster(), s.worst.Message)
 }
 
 func clusters(count int) string {
@@ -132,10 +132,9 @@ func (s *sum) describe(status *libv1.RolloutStatus, generation int64) {
 		Rollout:          *s.rollout.DeepCopy(),
 	}
 	s.verdict().write(&status.Conditions, s.owner.Unsupported, generation)
-	for _, origin := range s.origins {
-		row := s.rows[origin]
+	for _, row := range s.rows {
 		if assignment.Failing(row.State) && len(status.Failures) < maxFailures {
-			status.Failures = append(status.Failures, libv1.ClusterFailure{Cluster: string(row.Cluster), Message: row.Message})
+			status.Failures = append(status.Failures, libv1.ClusterFailure{Cluster: string(row.cluster()), Message: row.Message})
 		}
 		for _, warning := range row.Warnings {
 			if len(status.Warnings) < maxWarnings && !slices.Contains(status.Warnings, warning) {
@@ -147,9 +146,9 @@ func (s *sum) describe(status *libv1.RolloutStatus, generation int64) {
 
 func (s *sum) list(include func(*Row) bool) []corev1.ObjectReference {
 	var refs []corev1.ObjectReference
-	for _, origin := range s.origins {
-		if len(refs) < maxListed && include(s.rows[origin]) {
-			refs = append(refs, *clusterRef(origin))
+	for _, row := range s.rows {
+		if len(refs) < maxListed && include(row.Row) {
+			refs = append(refs, *clusterRef(row.origin))
 		}
 	}
 	return refs
@@ -165,9 +164,9 @@ func (s *sum) describeProfile(status *configv1.ProfileStatus) *libv1.RolloutStat
 	status.UpdatedClusters.Clusters = s.list(func(r *Row) bool { return r.Selected && r.State == pennantv1.StateReady })
 	status.UpdatingClusters.Clusters = s.list(func(r *Row) bool { return r.Selected && r.State != pennantv1.StateReady })
 	status.FailedClusters = nil
-	for _, origin := range s.origins {
-		if message := s.rows[origin].Undelivered; message != "" && len(status.FailedClusters) < maxFailures {
-			status.FailedClusters = append(status.FailedClusters, configv1.FailedCluster{ClusterRef: *clusterRef(origin), FailureMessage: message})
+	for _, row := range s.rows {
+		if message := row.Undelivered; message != "" && len(status.FailedClusters) < maxFailures {
+			status.FailedClusters = append(status.FailedClusters, configv1.FailedCluster{ClusterRef: *clusterRef(row.origin), FailureMessage: message})
 		}
 	}
 	return &status.RolloutStatus
@@ -177,15 +176,14 @@ func (s *sum) describeProfile(status *configv1.ProfileStatus) *libv1.RolloutStat
 func (s *sum) describeTrigger(status *libv1.EventTriggerStatus, selectsDestinations bool) *libv1.RolloutStatus {
 	status.ClusterInfo, status.DestinationMatchingClusterRefs = nil, nil
 	targets := map[assignment.Cluster]bool{}
-	for _, origin := range s.origins {
-		row := s.rows[origin]
+	for _, row := range s.rows {
 		for _, id := range row.Targets {
-			targets[id] = true
+			targets[cmp.Or(id, row.origin)] = true
 		}
 		if !row.Selected || len(status.ClusterInfo) >= maxListed {
 			continue
 		}
-		info := libv1.ClusterInfo{Cluster: *clusterRef(origin), Status: libv1.FeatureStatusProvisioning}
+		info := libv1.ClusterInfo{Cluster: *clusterRef(row.origin), Status: libv1.FeatureStatusProvisioning}
 		if row.Observation.State == pennantv1.StateReady {
 			info.Status = libv1.FeatureStatusProvisioned
 		} else if assignment.Failing(row.Observation.State) {

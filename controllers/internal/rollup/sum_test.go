@@ -25,13 +25,13 @@ func newOwner() *compile.Owner {
 }
 
 // fleet puts the rows on clusters eu/0, eu/1 and so on.
-func fleet(list []Row) map[assignment.Cluster]*Row {
-	rows := map[assignment.Cluster]*Row{}
+func fleet(list []Row) []cell {
+	var rows column
 	for i, row := range list {
 		row.Cluster = assignment.Cluster(fmt.Sprint("eu/", i))
-		rows[row.Cluster] = &row
+		rows.set(row.Cluster, &row)
 	}
-	return rows
+	return rows.snapshot()
 }
 
 func TestVerdicts(t *testing.T) {
