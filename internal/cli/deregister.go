@@ -24,7 +24,7 @@ With --withdraw they are removed first, for which the cluster has to be in reach
 Either way, what the cluster caused in other clusters is withdrawn.`,
 		Example: `  pennant deregister edge -n fleet
   pennant deregister fleet/edge --withdraw`,
-		Args:              oneClusterName,
+		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: g.completeClusters,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cluster := join.Registration{Namespace: g.namespace(), Name: args[0]}

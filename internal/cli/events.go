@@ -5,13 +5,9 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/fleetview"
-	"github.com/pennant-fleet/pennant/internal/scheme"
 )
 
 const defaultEventLimit = 10
@@ -77,29 +73,4 @@ func (o *eventsOptions) run(cmd *cobra.Command, g *globals, args []string) error
 		return err
 	}
 	return o.output.print(cmd.OutOrStdout(), events, func() string { return eventsText(events) })
-}
-
-// completeNamesOf offers the objects of a cluster-scoped kind.
-func (g *globals) completeNamesOf(kind string) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		config, err := g.restConfig()
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		config.Timeout = completionTimeout
-		c, err := client.New(config, client.Options{Scheme: scheme.New()})
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		var objects metav1.PartialObjectMetadataList
-		objects.SetGroupVersionKind(libv1.GroupVersion.WithKind(kind + "List"))
-		if err := c.List(cmd.Context(), &objects); err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		names := make([]string, len(objects.Items))
-		for i := range objects.Items {
-			names[i] = objects.Items[i].Name
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	}
 }

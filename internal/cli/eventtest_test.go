@@ -24,7 +24,7 @@ func podWith(metadata string) string {
 func runEventTest(t *testing.T, stdin, args string) (string, error) {
 	t.Helper()
 	var out bytes.Buffer
-	root := newRootCommand()
+	root := NewCommand()
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(&out)
 	root.SetArgs(strings.Fields("events test --kubeconfig absent " + args))

@@ -31,7 +31,7 @@ It asks the hub, or with -f works from files alone.`,
 		Example: `  pennant explain fleet/edge-1
   pennant explain fleet/edge-1 ingress
   pennant explain fleet/edge-1 EventTrigger/mesh -f fleet/`,
-		Args:              explainArguments,
+		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: g.completeClusters,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			e, err := o.explain(cmd, g, args)
@@ -45,13 +45,6 @@ It asks the hub, or with -f works from files alone.`,
 	o.output.bind(cmd)
 	cmd.AddCommand(newExplainValuesCommand(g))
 	return cmd
-}
-
-func explainArguments(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 || len(args) > 2 {
-		return fmt.Errorf("give a cluster, and at most one profile; see '%s --help'", cmd.CommandPath())
-	}
-	return nil
 }
 
 func (o *explainOptions) query(args []string) explain.Query {
@@ -145,7 +138,7 @@ It compiles what the hub holds now, or with -f works from files alone.`,
 		Example: `  pennant explain values fleet/edge-1
   pennant explain values fleet/edge-1 cache --defaults=false
   pennant explain values fleet/edge-1 --release cache -f fleet/ --charts charts/`,
-		Args:              explainArguments,
+		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: g.completeClusters,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			values, err := o.values(cmd, g, args)

@@ -23,7 +23,7 @@ func TestExplainFromFiles(t *testing.T) {
 		{"explain values pull --release other" + files, 1, []string{"gets no such Helm release"}},
 		{"explain pull cahce" + files, 1, []string{`no profile or trigger "cahce"; did you mean cache?`}},
 		{"explain fleet/pul" + files, 1, []string{"did you mean fleet/pull?"}},
-		{"explain", 1, []string{"give a cluster"}},
+		{"explain", 1, []string{"an argument is missing"}},
 		{"explain pull --charts .", 1, []string{"need -f"}},
 		{"audit --timeout 0", 1, []string{"--timeout must be above zero"}},
 	} {

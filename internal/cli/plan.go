@@ -59,7 +59,6 @@ are on both sides. Values that come from Secrets are never shown.`,
 	flags.BoolVar(&o.detailed, "detailed-exitcode", false, "exit with 0 for no change, 2 for changes and 1 for errors")
 	flags.StringVarP(&o.output, "output", "o", string(formatText), "print text, markdown, json or yaml")
 	completeFlag(cmd, "output", cobra.FixedCompletions([]string{"text", "markdown", "json", "yaml"}, cobra.ShellCompDirectiveNoFileComp))
-	cmd.MarkFlagsOneRequired("base", "base-git", "base-live")
 	cmd.MarkFlagsMutuallyExclusive("base", "base-git", "base-live")
 	return cmd
 }
@@ -72,9 +71,9 @@ func (o *planOptions) check() (err error) {
 	}
 	switch {
 	case o.head == "":
-		return errors.New("plan needs --head; see 'pennant plan --help'")
+		return errors.New("plan needs --head, the files after the change; see 'pennant plan --help'")
 	case o.basePath == "" && o.baseRevision == "" && !o.baseLive:
-		return errors.New("the base is empty; give a path to --base, or a revision to --base-git")
+		return errors.New("say what to compare --head with: --base-live for the hub, --base-git REVISION or --base PATH")
 	case o.head == "-" && o.baseRevision != "":
 		return errors.New("--base-git needs a --head that is in a Git repository")
 	}

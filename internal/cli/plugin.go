@@ -30,9 +30,8 @@ func Main(ctx context.Context, argv []string, stdout, stderr io.Writer, further 
 	default:
 		return Run(ctx, args, stdout, stderr, further...)
 	}
-	root := newRootCommand()
+	root := NewCommand(further...)
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: pluginCommand}
-	root.AddCommand(further...)
 	rename := pluginRenamer(root)
 	renameHelp(root, rename)
 	root.AddCommand(newPluginCompletionCommand())

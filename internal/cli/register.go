@@ -46,7 +46,7 @@ Registering again adds labels and data, and issues new credentials.`,
   pennant register dev -n team-a --vcluster
   pennant register edge -n fleet --pull | kubectl --context edge apply -f -
   kubectl --context edge apply -f "$(pennant register edge -n fleet --pull --url)"`,
-		Args:              oneClusterName,
+		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, args []string) error { return options.run(cmd, g, args[0]) },
 	}
@@ -70,13 +70,6 @@ Registering again adds labels and data, and issues new credentials.`,
 	flags.DurationVar(&options.agent.Timeout, "timeout", join.DefaultTimeout, "with --pull: how long to wait for the hub")
 	completeFlag(cmd, "cluster-context", g.completeContexts)
 	return cmd
-}
-
-func oneClusterName(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("%s takes one cluster name, not %d", cmd.Name(), len(args))
-	}
-	return nil
 }
 
 func (o *registerOptions) run(cmd *cobra.Command, g *globals, name string) error {

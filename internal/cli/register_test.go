@@ -105,7 +105,7 @@ func (h registerHub) testBadInput(t *testing.T) {
 	before := h.writes(t)
 	push := " --cluster-kubeconfig " + h.server.Kubeconfig
 	for line, want := range map[string]string{
-		"--pull":                                            "one cluster name",
+		"--pull":                                            "an argument is missing",
 		"a":                                                 "either --cluster-kubeconfig",
 		"a --pull" + push:                                   "either --cluster-kubeconfig",
 		"a --server https://a.example" + push:               "--server needs --pull",
@@ -131,7 +131,7 @@ func (h registerHub) testBadInput(t *testing.T) {
 		"a --create-service-account":                        "needs --cluster-context",
 		"a --create-service-account --cluster-context gone": "gone",
 		"mgmt -n mgmt" + push:                               "hub's own cluster",
-		"deregister":                                        "one cluster name",
+		"deregister":                                        "an argument is missing",
 		"deregister fleet/absent":                           `no cluster "absent"`,
 		"deregister fleet/a -n other":                       `not in namespace "other"`,
 		"deregister mgmt/mgmt":                              "hub's own cluster",
@@ -234,6 +234,7 @@ func (h registerHub) testPull(t *testing.T) {
 	}
 
 	// No hub runs here, so the command has to revoke by itself.
+	h.refuses(t, "deregister edge -n other", "did you mean pull/edge?")
 	h.succeeds(t, "deregister pull/edge")
 	h.expectGone(t, account)
 }

@@ -4,14 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/steer"
 )
@@ -23,7 +19,7 @@ func newRolloutCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rollout",
 		Short: "Watch, pause or undo a rollout",
-		Long:  "Each subcommand takes a clusterprofile, profile, eventtrigger or clusterpromotion, as KIND/NAME.",
+		Long:  "Each subcommand takes a clusterprofile, profile, eventtrigger or clusterpromotion, as KIND/NAME.\nThe name is enough if only one of them has it.",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -31,41 +27,22 @@ func newRolloutCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-// newTargetCommand returns a command whose one argument is KIND/NAME.
+// newTargetCommand returns a command whose one argument is [KIND/]NAME.
 func newTargetCommand(g *globals, verb, short string, run func(*cobra.Command, steer.Target) error) *cobra.Command {
 	return &cobra.Command{
-		Use: verb + " KIND/NAME", Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: g.completeTargets,
+		Use: verb + " [KIND/]NAME", Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: g.completeTargets,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ref, err := steer.Parse(args[0], g.namespace())
-			if err != nil {
-				return err
-			}
 			hub, err := g.client()
 			if err != nil {
 				return err
 			}
-			return run(cmd, steer.Target{Client: hub, Ref: ref})
+			target, err := steer.Find(cmd.Context(), hub, args[0], g.namespace())
+			if err != nil {
+				return err
+			}
+			return run(cmd, target)
 		},
 	}
-}
-
-func (g *globals) completeTargets(cmd *cobra.Command, args []string, _ string) (found []cobra.Completion, _ cobra.ShellCompDirective) {
-	hub, err := g.client()
-	if err != nil || len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	for _, kind := range steer.Kinds() {
-		var objects metav1.PartialObjectMetadataList
-		if objects.SetGroupVersionKind(configv1.GroupVersion.WithKind(kind + "List")); kind == libv1.EventTriggerKind {
-			objects.SetGroupVersionKind(libv1.GroupVersion.WithKind(kind + "List"))
-		}
-		// A kind that the user may not list offers nothing.
-		_ = hub.List(cmd.Context(), &objects, client.InNamespace(g.namespace()))
-		for _, object := range objects.Items {
-			found = append(found, strings.ToLower(kind)+"/"+object.Name)
-		}
-	}
-	return found, cobra.ShellCompDirectiveNoFileComp
 }
 
 // act prints what an action says.

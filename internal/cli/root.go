@@ -12,9 +12,7 @@ import (
 
 // Run executes the command line args, with any further subcommands, and returns the exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer, further ...*cobra.Command) int {
-	root := newRootCommand()
-	root.AddCommand(further...)
-	return execute(ctx, root, args, stdout, stderr)
+	return execute(ctx, NewCommand(further...), args, stdout, stderr)
 }
 
 func execute(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
@@ -36,10 +34,12 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-func newRootCommand() *cobra.Command {
+// NewCommand returns the pennant command, with any further subcommands.
+func NewCommand(further ...*cobra.Command) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "pennant",
 		Short:         "Keep add-ons on a fleet of Kubernetes clusters",
+		Long:          "Keep add-ons on a fleet of Kubernetes clusters.\n\nTo try it without a cluster, run 'pennant sandbox'.",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -48,21 +48,12 @@ func newRootCommand() *cobra.Command {
 	})
 	g := &globals{}
 	g.bind(root)
-	root.AddCommand(
-		newApproveCommand(g),
-		newAuditCommand(g),
-		newDeregisterCommand(g),
-		newEventsCommand(g),
-		newExplainCommand(g),
-		newExportCommand(g),
-		newImportCommand(g),
-		newPlanCommand(g),
-		newRegisterCommand(g),
-		newRenderCommand(g),
-		newRolloutCommand(g),
-		newStatusCommand(g),
-		newValidateCommand(g),
-		newVersionCommand(),
-	)
+	addGroup(root, "Clusters", newRegisterCommand(g), newDeregisterCommand(g))
+	addGroup(root, "Looking at the fleet", newStatusCommand(g), newExplainCommand(g), newEventsCommand(g), newAuditCommand(g))
+	addGroup(root, "Preparing a change", newValidateCommand(g), newRenderCommand(g), newPlanCommand(g), newExportCommand(g), newImportCommand(g))
+	addGroup(root, "Steering a rollout", newRolloutCommand(g), newApproveCommand(g))
+	root.AddCommand(newVersionCommand())
+	root.AddCommand(further...)
+	explainArguments(root)
 	return root
 }

@@ -77,12 +77,6 @@ func validateFiles(cmd *cobra.Command, g *globals, f *fleetFlags) (*validate.Rep
 }
 
 func validationText(r *validate.Report) string {
-	counted := func(n int, noun string) string {
-		if n == 1 {
-			return "1 " + noun
-		}
-		return fmt.Sprintf("%d %ss", n, noun)
-	}
 	summary := fmt.Sprintf("%s and %s in %s, with %s.\n",
 		counted(len(r.Errors), "error"), counted(len(r.Warnings), "warning"), counted(r.Objects, "object"), counted(r.Clusters, "cluster"))
 	if len(r.Skipped) > 0 {

@@ -78,11 +78,20 @@ func deregistrable(ctx context.Context, hub client.Client, key types.NamespacedN
 	cluster := &libv1.SveltosCluster{}
 	switch err := hub.Get(ctx, key, cluster); {
 	case apierrors.IsNotFound(err):
-		return nil, fmt.Errorf("no cluster %q is registered in namespace %q", key.Name, key.Namespace)
+		return nil, fmt.Errorf("no cluster %q is registered in namespace %q%s", key.Name, key.Namespace, namesake(ctx, hub, key.Name))
 	case err != nil:
 		return nil, fmt.Errorf("reading SveltosCluster %s: %w", key, err)
 	}
 	return cluster, nil
+}
+
+// namesake points out a cluster of that name in another namespace, if the user may see one.
+func namesake(ctx context.Context, hub client.Client, name string) string {
+	var clusters libv1.SveltosClusterList
+	if err := hub.List(ctx, &clusters, client.MatchingFields{metav1.ObjectNameField: name}); err != nil || len(clusters.Items) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %s?", client.ObjectKeyFromObject(&clusters.Items[0]))
 }
 
 // ignoreCluster keeps the hub from registering a Cluster API cluster again. The cluster itself is not touched.

@@ -61,6 +61,8 @@ func TestRolloutIsSteeredFromTheCommandLine(t *testing.T) {
 	v.pennant("rollout status deployment/app", 1, "is not KIND/NAME", "clusterpromotion")
 	v.pennant("rollout pause profile/none -n $NS", 1, "Profile $NS/none does not exist")
 	v.pennant("rollout undo"+app, 1, "nothing to undo")
+	v.pennant("rollout history $NS-app", 0, "first deployment")
+	v.pennant("rollout history none -n $NS", 1, `is named "none", and no Profile in namespace $NS`)
 	v.pennant("rollout undo --revision 7"+app, 1, "no revision 7")
 	v.pennant("rollout resume --retry"+app, 1, "no rejected revision")
 	v.pennant("approve"+app, 1, "nothing of ClusterProfile $NS-app waits")
