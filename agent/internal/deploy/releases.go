@@ -39,9 +39,7 @@ func (a *attempt) deployRelease(ctx context.Context, p *piece) error {
 	if r.Spec.Suspend {
 		return a.leaveSuspended(ctx, p, archive)
 	}
-	if a.failures == 0 && !a.resumed {
-		a.publish(pennantv1.StateProgressing, "deploying "+p.entry.String())
-	}
+	a.tellProgress("deploying " + p.entry.String())
 
 	outcome, err := a.ensure(ctx, p, archive)
 	for _, crd := range outcome.Kept {
@@ -63,6 +61,13 @@ func (a *attempt) deployRelease(ctx context.Context, p *piece) error {
 	return nil
 }
 
+// tellProgress says nothing during a retry, so that status goes on showing the failure.
+func (a *attempt) tellProgress(message string) {
+	if a.failures == 0 && !a.resumed {
+		a.publish(pennantv1.StateProgressing, message)
+	}
+}
+
 // ensure runs Helm. A new release is entered as ours before it is installed,
 // and one that somebody else installed once it has been adopted or changed.
 func (a *attempt) ensure(ctx context.Context, p *piece, archive []byte) (helm.Outcome, error) {
@@ -77,7 +82,9 @@ func (a *attempt) ensure(ctx context.Context, p *piece, archive []byte) (helm.Ou
 	}
 	graceful, stop := d.withGrace(ctx)
 	defer stop()
-	outcome, err := a.actor().helm.Ensure(graceful, p.Release, archive)
+	outcome, err := a.actor().helm.Ensure(graceful, p.Release, archive, func(object string) {
+		a.tellProgress(fmt.Sprintf("deploying %s: waiting for %s to be ready", p.entry.String(), object))
+	})
 	if err == nil || outcome.Changed {
 		a.makeRemovable(p)
 	}

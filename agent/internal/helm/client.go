@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 
 	helmkube "helm.sh/helm/v4/pkg/kube"
@@ -47,13 +46,18 @@ type client struct {
 	deleteErr error
 	// waitErr is the first failure to see deleted objects go, which Helm's uninstall carries on after.
 	waitErr error
+
+	awaited *awaitedObject
+	// waiting, if set, is told which object a slow wait is for.
+	waiting func(object string)
 }
 
 func newClient(ctx context.Context, cluster *kube.Client, getter *clientGetter, ref release.Ref) *client {
 	inner := helmkube.New(getter)
-	inner.SetLogger(slog.DiscardHandler)
+	awaited := &awaitedObject{}
+	inner.SetLogger(awaited)
 	inner.WaitContext = ctx //nolint:staticcheck // The legacy waiter ignores the option that replaces this field.
-	return &client{Client: inner, ctx: ctx, cluster: cluster, releaseName: ref.Name, declared: map[schema.GroupVersionKind]kube.Resource{}}
+	return &client{Client: inner, ctx: ctx, cluster: cluster, releaseName: ref.Name, awaited: awaited, declared: map[schema.GroupVersionKind]kube.Resource{}}
 }
 
 // Create implements Helm's kube.Interface.

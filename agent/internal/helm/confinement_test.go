@@ -85,7 +85,7 @@ func TestServiceAccountLimitsTheRelease(t *testing.T) {
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin},
   subjects: [{kind: ServiceAccount, name: deployer, namespace: NAMESPACE}]}`)
 	sandboxtest.Eventually(t, "the binding takes effect", func() error {
-		_, err := f.engine.Ensure(t.Context(), r, chart)
+		_, err := f.engine.Ensure(t.Context(), r, chart, nil)
 		return err
 	})
 

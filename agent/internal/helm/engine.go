@@ -57,7 +57,9 @@ func New(config *rest.Config) *Engine {
 //
 // Cancelling ctx stops Helm at its next request, and Ensure returns only when
 // Helm has stopped. A cancelled attempt is neither counted nor undone.
-func (e *Engine) Ensure(ctx context.Context, r *release.Release, archive []byte) (Outcome, error) {
+//
+// waiting, unless it is nil, is told which object a slow wait is for.
+func (e *Engine) Ensure(ctx context.Context, r *release.Release, archive []byte, waiting func(object string)) (Outcome, error) {
 	s, err := e.exclusively(ctx, r.Ref(), r.User())
 	if err != nil {
 		return Outcome{}, err
@@ -70,6 +72,9 @@ func (e *Engine) Ensure(ctx context.Context, r *release.Release, archive []byte)
 		err = s.uninstall(ctx, r.Removal())
 	} else {
 		d := newDeployment(e, s, r, archive)
+		if waiting != nil {
+			s.client.waiting = func(object string) { waiting(d.concealText(object)) }
+		}
 		objects, err = d.ensure(ctx)
 		err = d.conceal(err)
 	}

@@ -62,7 +62,10 @@ func (d *deployment) conceal(err error) error {
 	if err == nil {
 		return nil
 	}
-	message := err.Error()
+	return &rewordedError{message: d.concealText(err.Error()), cause: err}
+}
+
+func (d *deployment) concealText(message string) string {
 	values, _ := d.release.Values()
 	chart, _ := d.chart()
 	texts := appendStrings(nil, values)
@@ -82,7 +85,7 @@ func (d *deployment) conceal(err error) error {
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}
-	return &rewordedError{message: message, cause: err}
+	return message
 }
 
 func (d *deployment) isName(text string) bool {

@@ -227,7 +227,7 @@ func (f *fixture) helmRelease(fields string) *release.Release {
 
 func (f *fixture) ensure(r *release.Release, archive []byte) helm.Outcome {
 	f.Helper()
-	outcome, err := f.engine.Ensure(f.Context(), r, archive)
+	outcome, err := f.engine.Ensure(f.Context(), r, archive, nil)
 	f.check(err)
 	return outcome
 }
@@ -235,7 +235,7 @@ func (f *fixture) ensure(r *release.Release, archive []byte) helm.Outcome {
 // fails expects an error that holds every fragment.
 func (f *fixture) fails(r *release.Release, archive []byte, fragments ...string) error {
 	f.Helper()
-	_, err := f.engine.Ensure(f.Context(), r, archive)
+	_, err := f.engine.Ensure(f.Context(), r, archive, nil)
 	if err == nil {
 		f.Fatal("Ensure succeeded")
 	}

@@ -136,8 +136,22 @@ func TestHelmReleaseWaitsForReadinessButAnEntryDoesNot(t *testing.T) {
 	f := newFixture(t)
 	f.ensure(f.entry("", ""), f.chart("1.0.0", workload))
 	_ = f.fails(f.helmRelease("timeout: 300ms"), f.chart("2.0.0", workload), "web not ready")
-	_ = f.fails(f.entry("", "{wait: true, timeout: 300ms}"), f.chart("3.0.0", workload), "web not ready")
+	_ = f.fails(f.entry("", "{wait: true, timeout: 300ms}"), f.chart("3.0.0", workload), "gave up after 300ms: ", "web not ready")
 	_ = f.fails(f.helmRelease("timeout: 300ms, waitStrategy: {name: legacy}"), f.chart("4.0.0", workload), "deadline exceeded")
+}
+
+func TestASlowWaitNamesItsObjectButNoValue(t *testing.T) {
+	f := newFixture(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var told []string
+	chart := f.chart("1.0.0", echo, strings.Replace(workload, "{name: web}", "{name: web-{{ .Values.token }}}", 1))
+	_, err := f.engine.Ensure(ctx, f.entry("token: hunter2", "{wait: true, timeout: 1m}"), chart, func(object string) {
+		told = append(told, object)
+		cancel()
+	})
+	f.equal("cancelled", errors.Is(err, context.Canceled), true)
+	f.equal("told", told, []string{"Deployment " + f.namespace + "/web-***"})
 }
 
 func TestCancellationStopsHelmAndUndoesNothing(t *testing.T) {
@@ -147,7 +161,7 @@ func TestCancellationStopsHelmAndUndoesNothing(t *testing.T) {
 	waiting, chart := f.entry("", "{atomic: true, timeout: 1h}"), f.chart("1.0.0", echo, workload)
 	result := make(chan error)
 	go func() {
-		_, err := f.engine.Ensure(ctx, waiting, chart)
+		_, err := f.engine.Ensure(ctx, waiting, chart, nil)
 		result <- err
 	}()
 	sandboxtest.Eventually(t, "the Deployment is applied", func() error {
@@ -174,7 +188,7 @@ func TestConcurrentCallsTakeTurns(t *testing.T) {
 	var calls sync.WaitGroup
 	for range 4 {
 		calls.Go(func() {
-			if _, err := f.engine.Ensure(t.Context(), r, chart); err != nil {
+			if _, err := f.engine.Ensure(t.Context(), r, chart, nil); err != nil {
 				t.Error(err)
 			}
 		})

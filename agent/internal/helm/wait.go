@@ -31,8 +31,11 @@ func waitStrategy(disabled bool, name helmv2.WaitStrategyName) helmkube.WaitStra
 // GetWaiterWithOptions implements Helm's kube.InterfaceWaitOptions.
 func (c *client) GetWaiterWithOptions(strategy helmkube.WaitStrategy, options ...helmkube.WaitOption) (helmkube.Waiter, error) {
 	inner, err := c.Client.GetWaiterWithOptions(strategy, options...)
-	if err != nil || strategy == helmkube.HookOnlyStrategy {
-		return inner, err
+	if err != nil {
+		return nil, err
+	}
+	if inner = (tellingWaiter{Waiter: inner, client: c}); strategy == helmkube.HookOnlyStrategy {
+		return inner, nil
 	}
 	return deletionWaiter{Waiter: inner, client: c}, nil
 }
