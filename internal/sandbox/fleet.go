@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -39,6 +40,8 @@ type Options struct {
 	Dir string
 	// Progress is told of each step. The default is silence.
 	Progress io.Writer
+	// Unregistered leaves it to the user to register the push and the pull cluster.
+	Unregistered bool
 }
 
 // Fleet is a running sandbox. Its clusters are registered as mgmt/mgmt,
@@ -52,33 +55,38 @@ type Fleet struct {
 	// HubLog and AgentLog are the paths of the hub's and the pull agent's logs.
 	HubLog, AgentLog string
 
-	dir        string
-	temporary  bool
-	progress   io.Writer
-	plane      *servers.Plane
-	hub, agent *service
-	failures   chan error
+	dir          string
+	temporary    bool
+	unregistered bool
+	progress     io.Writer
+	plane        *servers.Plane
+	hub, agent   *service
+	failures     chan error
 }
 
-// Start returns when all three clusters are registered and healthy. The
+// Start returns when the clusters that it registers are healthy. The
 // context bounds only the start; the Fleet runs until Stop.
 func Start(ctx context.Context, options Options) (*Fleet, error) {
-	f := &Fleet{progress: options.Progress, failures: make(chan error, 1)}
+	f := &Fleet{progress: options.Progress, unregistered: options.Unregistered, failures: make(chan error, 1)}
 	if f.progress == nil {
 		f.progress = io.Discard
 	}
 	if err := f.claimDir(options.Dir); err != nil {
 		return nil, err
 	}
-	for _, s := range []struct {
+	type step struct {
 		title string
 		run   func(context.Context) error
-	}{
+	}
+	steps := []step{
 		{"Starting etcd and three API servers", f.startServers},
 		{"Starting the chart repository", f.startCharts},
 		{"Installing the CRDs and starting the hub", f.installHub},
-		{"Registering a push and a pull cluster", f.register},
-	} {
+	}
+	if !f.unregistered {
+		steps = append(steps, step{"Registering a push and a pull cluster", f.register})
+	}
+	for _, s := range steps {
 		f.say("%s", s.title)
 		if err := s.run(ctx); err != nil {
 			f.Stop()
@@ -104,13 +112,19 @@ func (f *Fleet) Stop() {
 }
 
 // Wait returns nil when ctx ends, or earlier the error with which the hub or the agent ended by itself.
+// Meanwhile the pull agent starts, restarts and stops with its Deployment.
 func (f *Fleet) Wait(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return nil
-	case err := <-f.failures:
-		return err
-	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return f.followAgentDeployment(ctx) })
+	group.Go(func() error {
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-f.failures:
+			return err
+		}
+	})
+	return group.Wait()
 }
 
 // StartHub starts the hub unless it runs. It does not wait for the hub's caches to fill.
@@ -192,5 +206,5 @@ func (f *Fleet) installHub(ctx context.Context) (err error) {
 		return err
 	}
 	f.StartHub()
-	return nil
+	return f.awaitHealthy(ctx, names.Management())
 }

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,8 +11,9 @@ import (
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 )
 
-// guide indents commands by four spaces. They have no comments, which zsh would not take as pasted.
-const guide = `The sandbox is running. Its API servers are real, but no containers run:
+// The guide indents commands by four spaces. They have no comments, which zsh would not take as pasted.
+const (
+	guideOpening = `The sandbox is running. Its API servers are real, but no containers run:
 workload readiness is simulated, and an image tagged "broken" never gets ready.
 
   management cluster   {management}
@@ -23,24 +23,31 @@ workload readiness is simulated, and an image tagged "broken" never gets ready.
   logs                 {hubLog}
                        {agentLog}
 
-In another terminal, look at the fleet:
+In another terminal, get the contexts management, push and pull, and look at the fleet:
 
-{exports}
+    . {env}
     pennant status
+`
+	guideToRegistering = `
+Register the two other clusters:
 
+    pennant register push -n fleet --create-service-account --cluster-context push
+    pennant register pull -n fleet --pull | kubectl --context pull apply -f -
+`
+	guideToExamples = `
 Have a chart installed on whichever cluster is labelled hello=required:
 
     kubectl apply -f {example}
     kubectl label sveltoscluster -n mgmt mgmt type=mgmt
     kubectl label sveltoscluster -n fleet pull hello=required
-    kubectl --kubeconfig {pull} -n hello wait --for=create deployment/hello
+    kubectl --context pull -n hello wait --for=create deployment/hello
     {look}
     pennant status fleet/pull
 
 Remove the label, and the chart goes:
 
     kubectl label sveltoscluster -n fleet pull hello-
-    kubectl --kubeconfig {pull} -n hello wait --for=delete deployment/hello
+    kubectl --context pull -n hello wait --for=delete deployment/hello
 
 See a bad chart version stop at the first cluster, and roll back:
 
@@ -53,35 +60,49 @@ See a bad chart version stop at the first cluster, and roll back:
 
 Ctrl-C here stops the sandbox.
 `
+)
 
 // Guide returns the fleet's addresses and commands to try, having written the
-// examples that they apply. pennant is the path of the pennant program.
+// files that they read. pennant is the path of the pennant program.
 func (f *Fleet) Guide(pennant string) (string, error) {
-	example, canary := filepath.Join(f.dir, "label-to-helmrelease.yaml"), filepath.Join(f.dir, "canary.yaml")
-	if err := errors.Join(os.WriteFile(example, []byte(f.example()), 0o600), os.WriteFile(canary, []byte(f.canary()), 0o600)); err != nil {
-		return "", err
-	}
 	kubectl, hasKubectl := servers.InstalledTool("kubectl")
 	helm, hasHelm := servers.InstalledTool("helm")
-	look := "kubectl --kubeconfig " + quote(f.Pull.Kubeconfig) + " -n hello get deployments,secrets"
+	example, canary, env := filepath.Join(f.dir, "label-to-helmrelease.yaml"), filepath.Join(f.dir, "canary.yaml"), filepath.Join(f.dir, "env")
+	for path, content := range map[string]string{example: f.example(), canary: f.canary(), env: f.environment(pennant, kubectl, helm)} {
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			return "", err
+		}
+	}
+	look := "kubectl --context pull -n hello get deployments,secrets"
 	if hasHelm {
-		look = "helm --kubeconfig " + quote(f.Pull.Kubeconfig) + " -n hello list"
+		look = "helm --kube-context pull -n hello list"
 	}
-	exports := "    export KUBECONFIG=" + quote(f.Management.Kubeconfig)
-	if folders := foldersOffPath(pennant, kubectl, helm); folders != "" {
-		exports += "\n    export PATH=" + quote(folders) + `:"$PATH"`
+	guide := guideOpening
+	if f.unregistered {
+		guide += guideToRegistering
 	}
-
 	text := strings.NewReplacer(
 		"{management}", quote(f.Management.Kubeconfig), "{push}", quote(f.Push.Kubeconfig), "{pull}", quote(f.Pull.Kubeconfig),
 		"{charts}", f.Charts.URL(), "{oci}", f.Charts.OCIURL(), "{hubLog}", quote(f.HubLog), "{agentLog}", quote(f.AgentLog),
-		"{exports}", exports, "{example}", quote(example), "{canary}", quote(canary), "{look}", look,
+		"{env}", quote(env), "{example}", quote(example), "{canary}", quote(canary), "{look}", look,
 		"    pennant ", "    "+quote(filepath.Base(pennant))+" ",
-	).Replace(guide)
+	).Replace(guide + guideToExamples)
 	if !hasKubectl {
 		text += "These commands need kubectl, which is not installed.\n"
 	}
 	return text, nil
+}
+
+// environment returns a script that points a shell at the fleet, and at the programs.
+func (f *Fleet) environment(programs ...string) string {
+	// The first kubeconfig has the current context.
+	kubeconfigs := []string{f.Management.Kubeconfig, f.Push.Kubeconfig, f.Pull.Kubeconfig}
+	script := "export KUBECONFIG=" + quote(strings.Join(kubeconfigs, string(filepath.ListSeparator))) + "\n" +
+		"export CHARTS=" + quote(f.Charts.URL()) + "\n"
+	if folders := foldersOffPath(programs...); folders != "" {
+		script += "export PATH=" + quote(folders) + `:"$PATH"` + "\n"
+	}
+	return script
 }
 
 // foldersOffPath joins the folders of the programs that their bare name would not run.

@@ -9,7 +9,6 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/join"
-	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 )
 
@@ -28,10 +27,6 @@ func (f *Fleet) register(ctx context.Context) error {
 		return err
 	}
 	if err := join.Push(ctx, f.Client, registrationOf(f.Push), kubeconfig); err != nil {
-		return err
-	}
-	// Joining in pull mode needs the hub, so one that fails to start is reported first.
-	if err := f.awaitHealthy(ctx, names.Management()); err != nil {
 		return err
 	}
 	manifest, err := join.Pull(ctx, f.Client, f.Management.Config, registrationOf(f.Pull), join.PullOptions{})

@@ -27,6 +27,7 @@ workload readiness is simulated. Your kubeconfig is neither read nor changed.
 kube-apiserver is taken from $KUBEBUILDER_ASSETS or PATH, or else fetched once
 into your cache folder.`,
 		Example: `  pennant sandbox
+  pennant sandbox --unregistered
   pennant sandbox --demo`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -48,6 +49,8 @@ into your cache folder.`,
 	}
 	cmd.Flags().BoolVar(&demo, "demo", false, "label the clusters, check that a chart comes and goes, print the times and exit")
 	cmd.Flags().StringVar(&options.Dir, "dir", "", "keep kubeconfigs and logs in this new or empty folder (default: a temporary one)")
+	cmd.Flags().BoolVar(&options.Unregistered, "unregistered", false, "leave it to you to register the push and the pull cluster")
+	cmd.MarkFlagsMutuallyExclusive("demo", "unregistered")
 	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
 	return cmd
 }
