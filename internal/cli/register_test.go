@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -30,10 +29,7 @@ import (
 // runRegister runs the arguments of register, or a whole deregister command.
 func runRegister(ctx context.Context, hubKubeconfig, line string) (stdout, stderr string, err error) {
 	var out, notes bytes.Buffer
-	root := &cobra.Command{SilenceUsage: true, SilenceErrors: true}
-	g := &globals{}
-	g.bind(root)
-	root.AddCommand(newRegisterCommand(g), newDeregisterCommand(g))
+	root := NewCommand()
 	root.SetOut(&out)
 	root.SetErr(&notes)
 	if !strings.HasPrefix(line, "deregister") {
