@@ -11,12 +11,14 @@ import (
 	"github.com/pennant-fleet/pennant/internal/daemon"
 )
 
-func main() {
+func main() { program().Main() }
+
+func program() daemon.Program {
 	var (
 		options            controllers.Options
 		deployDependencies bool
 	)
-	daemon.Program{
+	return daemon.Program{
 		Name:    "pennant-hub",
 		Summary: "Decide, in the management cluster, what each cluster of the fleet runs.",
 		Flags: func(flags *pflag.FlagSet) {
@@ -46,5 +48,5 @@ func main() {
 			options.ManualPrerequisites = !deployDependencies
 			return controllers.Run(ctx, s.Config, options)
 		},
-	}.Main()
+	}
 }

@@ -114,7 +114,7 @@ func MarkMissing(mirror *libv1.SveltosCluster) {
 // isSetting reports whether users set an annotation on a SveltosCluster, and so may on a Cluster.
 func isSetting(key string) bool {
 	return slices.Contains([]string{
-		names.HelmEngineAnnotation, names.WithdrawAnnotation, kubeconfig.ServerAnnotation, kubeconfig.TLSServerNameAnnotation,
+		names.HelmEngineAnnotation, names.WithdrawAnnotation, names.ShardKeyAnnotation, kubeconfig.ServerAnnotation, kubeconfig.TLSServerNameAnnotation,
 	}, key)
 }
 

@@ -41,6 +41,7 @@ const (
 	ForceRecreateAnnotation = "projectsveltos.io/forceRecreate"
 	IgnoreDriftAnnotation   = "projectsveltos.io/driftDetectionIgnore"
 	PausedAnnotation        = "profile.projectsveltos.io/paused"
+	ShardKeyAnnotation      = "sharding.projectsveltos.io/key"
 )
 
 // Labels that Sveltos defines.

@@ -36,7 +36,7 @@ func (p *pass) ask() {
 }
 
 func (p *pass) tell(rows map[assignment.Ref]*rollup.Row) {
-	facts := survey.Facts{ID: p.id, Addons: survey.Addons{State: pennantv1.StateReady}}
+	facts := survey.Facts{ID: p.id, Questions: p.questions, Addons: survey.Addons{State: pennantv1.StateReady}}
 	if p.registered() {
 		facts.Cluster, facts.Replies = p.cluster, make(map[string]survey.Reply, len(p.questions))
 	}

@@ -134,6 +134,13 @@ func (p *Projector) Set(cluster types.NamespacedName, results []Result) {
 	p.queue.AddAfter(cluster, delay)
 }
 
+// Release leaves a cluster's reports as they are, for another replica to keep.
+func (p *Projector) Release(cluster types.NamespacedName) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.clusters, cluster)
+}
+
 func (p *Projector) latest(cluster types.NamespacedName) (results []shown, known bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

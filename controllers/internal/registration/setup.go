@@ -51,6 +51,9 @@ type Options struct {
 	// AddSurvey is given the Survey that evaluates readiness and liveness checks.
 	AddSurvey func(survey.Survey)
 
+	// Tenure, if set, limits the controller to the clusters that this replica serves.
+	Tenure Tenure
+
 	// AllowKubeconfigExec accepts kubeconfigs that run a program or read a file
 	// on the hub. Whoever can register a cluster can then act as the hub.
 	AllowKubeconfigExec bool
@@ -125,5 +128,5 @@ func Setup(mgr manager.Manager, options Options) error {
 	for _, kind := range accessKinds() {
 		b = b.Watches(kind, handler.EnqueueRequestsFromMapFunc(r.clustersOfAccess))
 	}
-	return b.Complete(r)
+	return b.Complete(r.withinTenure())
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
+	"github.com/pennant-fleet/pennant/internal/digest"
 	"github.com/pennant-fleet/pennant/internal/promotion"
 	"github.com/pennant-fleet/pennant/internal/revision"
 )
@@ -40,6 +41,24 @@ func (s *Store) SetUses(cluster assignment.Cluster, uses []Use) {
 			s.Stirred(use.Promotion)
 		}
 	}
+}
+
+// UsesDigest is equal for clusters that use the same parts of the same sources, and empty for one that uses none.
+func (s *Store) UsesDigest(cluster assignment.Cluster) string {
+	s.mu.Lock()
+	uses := s.uses[cluster]
+	s.mu.Unlock()
+	var parts []string
+	for _, use := range uses {
+		for _, read := range use.Reads {
+			parts = append(parts, use.Profile+" "+read.Key+" "+read.Part())
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	slices.Sort(parts)
+	return digest.Of(parts)
 }
 
 // usage is how all clusters together use one source.

@@ -35,6 +35,8 @@ type Facts struct {
 	ID assignment.Cluster
 	// Cluster is nil once it is deleted or being deleted.
 	Cluster *libv1.SveltosCluster
+	// Questions are those of all surveys.
+	Questions assignment.Questions
 	// Replies has an entry for each question whose current version the agent has
 	// replied to. That may be long ago: see the cluster's connectionStatus.
 	Replies map[string]Reply
