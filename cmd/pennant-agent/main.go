@@ -8,8 +8,10 @@ import (
 	"github.com/pennant-fleet/pennant/internal/daemon"
 )
 
-func main() {
-	daemon.Program{
+func main() { program().Main() }
+
+func program() daemon.Program {
+	return daemon.Program{
 		Name:    "pennant-agent",
 		Summary: "Make a pull-mode cluster run what the hub assigns to it.",
 		Run: func(ctx context.Context, s daemon.Settings) error {
@@ -18,5 +20,5 @@ func main() {
 				Namespace: s.Namespace, MetricsAddress: s.MetricsAddress, HealthProbeAddress: s.HealthProbeAddress, Logger: s.Logger,
 			})
 		},
-	}.Main()
+	}
 }

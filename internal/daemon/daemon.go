@@ -92,6 +92,9 @@ func (p Program) execute(ctx context.Context, args []string, stdout, stderr io.W
 	return 0
 }
 
+// AllFlags returns the common flags and the program's own.
+func (p Program) AllFlags() *pflag.FlagSet { return p.flagSet(&commandLine{}) }
+
 func (p Program) flagSet(line *commandLine) *pflag.FlagSet {
 	flags := pflag.NewFlagSet(p.Name, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
