@@ -33,7 +33,7 @@ func runEventTest(t *testing.T, stdin, args string) (string, error) {
 }
 
 func TestEventTestPrintsWhatTheDocsShow(t *testing.T) {
-	docs, err := os.ReadFile("../../docs/cli.md")
+	docs, err := os.ReadFile("../../docs/inspecting-events.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,7 +25,7 @@ func documentedArgoScripts(t *testing.T) argoScripts {
 		t.Fatal(err)
 	}
 	_, section, _ := strings.Cut(string(page), "## Argo CD")
-	_, block, _ := strings.Cut(section, "```yaml")
+	_, block, _ := strings.Cut(section, "```yaml ConfigMap")
 	block, _, _ = strings.Cut(block, "```")
 	var patch struct {
 		Data argoScripts `json:"data"`
