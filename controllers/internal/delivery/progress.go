@@ -1,8 +1,17 @@
 package delivery
 
 import (
+	"time"
+
 	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+)
+
+// Owners often change in bursts, as when a folder is applied. Waiting for the end of one spares
+// each cluster all compilations and writes but the last.
+const (
+	burstQuiet   = 100 * time.Millisecond
+	longestBurst = time.Second
 )
 
 // progress knows which Epoch every cluster has been compiled with. Until all
@@ -13,6 +22,9 @@ type progress struct {
 	// behind holds the first Epoch that each cluster has yet to see, and waiting counts the clusters by it.
 	behind  map[assignment.Cluster]catalog.Epoch
 	waiting map[catalog.Epoch]int
+	// burst queues the clusters that are behind, by burstEnds at the latest.
+	burst     *time.Timer
+	burstEnds time.Time
 }
 
 func (p *progress) fallBehind(id assignment.Cluster, epoch catalog.Epoch) {
@@ -70,9 +82,23 @@ func (c *Controller) advance(epoch catalog.Epoch) {
 func (c *Controller) sweep(epoch catalog.Epoch) {
 	for id, s := range c.states {
 		c.progress.fallBehind(id, epoch)
-		c.markStale(id, s)
+		s.noteChange()
+		s.stale.Store(true)
+	}
+	if p := &c.progress; p.burst != nil && p.burst.Stop() {
+		p.burst.Reset(min(burstQuiet, time.Until(p.burstEnds)))
+	} else {
+		p.burst, p.burstEnds = time.AfterFunc(burstQuiet, c.queueBehind), time.Now().Add(longestBurst)
 	}
 	c.Board.Settle(c.progress.settled())
+}
+
+func (c *Controller) queueBehind() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for id := range c.progress.behind {
+		c.queue.Add(id)
+	}
 }
 
 func (c *Controller) catchUp(id assignment.Cluster, seen catalog.Epoch) {
