@@ -54,6 +54,8 @@ type Board struct {
 	early map[assignment.Ref]catalog.Epoch
 	// resting holds when each object may be summed up again.
 	resting map[assignment.Ref]time.Time
+	// written holds when each status was last written.
+	written map[assignment.Ref]time.Time
 }
 
 // New returns a Board, which writes once it is started.
@@ -64,7 +66,7 @@ func New(config Config) *Board {
 			workqueue.NewTypedItemExponentialFailureRateLimiter[assignment.Ref](20*time.Millisecond, time.Minute),
 			workqueue.TypedRateLimitingQueueConfig[assignment.Ref]{Name: "rollup"}),
 		byOwner: map[assignment.Ref]*column{}, byOrigin: map[assignment.Cluster][]*column{},
-		early: map[assignment.Ref]catalog.Epoch{}, resting: map[assignment.Ref]time.Time{},
+		early: map[assignment.Ref]catalog.Epoch{}, resting: map[assignment.Ref]time.Time{}, written: map[assignment.Ref]time.Time{},
 	}
 }
 
@@ -156,7 +158,7 @@ func (b *Board) crowd() (owners int) {
 func (b *Board) wrote(ref assignment.Ref) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.resting[ref] = b.resting[ref].Add(writeGap)
+	b.resting[ref], b.written[ref] = b.resting[ref].Add(writeGap), time.Now()
 }
 
 func (b *Board) forget(ref assignment.Ref) {
@@ -164,6 +166,7 @@ func (b *Board) forget(ref assignment.Ref) {
 	defer b.mu.Unlock()
 	delete(b.early, ref)
 	delete(b.resting, ref)
+	delete(b.written, ref)
 }
 
 // Start implements manager.Runnable.

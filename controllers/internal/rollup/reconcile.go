@@ -3,6 +3,7 @@ package rollup
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,7 +48,7 @@ func (b *Board) reconcile(ctx context.Context, ref assignment.Ref) error {
 		return b.release(ctx, entry)
 	}
 	if summarized(ref) {
-		b.Summaries.Set(entry.Object, sum.pairs())
+		b.Summaries.Set(entry.Object, len(rows), sum.pairs)
 	}
 	var again time.Time
 	if sum.rollout, again = b.Gates.Step(entry.Owner); !again.IsZero() {
@@ -89,10 +90,11 @@ func (b *Board) writeStatus(ctx context.Context, entry catalog.Entry, sum *sum) 
 	default:
 		return fmt.Errorf("%T has no status", updated)
 	}
-	known, knownRollout := status.Failures, status.Rollout
+	known := *status
+	status.Conditions = slices.Clone(status.Conditions)
 	sum.describe(status, entry.Object.GetGeneration())
 	status.ObservedAnnotations = rollout.AnnotationsDigest(entry.Object)
-	if equality.Semantic.DeepEqual(updated, entry.Object) {
+	if (onlyProgress(known, *status) && b.postponeProgress(entry.Owner.Ref, len(sum.rows))) || equality.Semantic.DeepEqual(updated, entry.Object) {
 		return nil
 	}
 	failures, ready := status.Failures, *meta.FindStatusCondition(status.Conditions, pennantv1.ReadyCondition)
@@ -100,8 +102,8 @@ func (b *Board) writeStatus(ctx context.Context, entry catalog.Entry, sum *sum) 
 		return err
 	}
 	b.wrote(entry.Owner.Ref)
-	b.announce(updated, sum, knownRollout)
-	if ready.Reason == pennantv1.InvalidSpecReason || hasNewCause(failures, known) {
+	b.announce(updated, sum, known.Rollout)
+	if ready.Reason == pennantv1.InvalidSpecReason || hasNewCause(failures, known.Failures) {
 		b.Recorder.Eventf(updated, nil, corev1.EventTypeWarning, ready.Reason, "Deploy", "%s", note(ready.Message))
 	}
 	return nil

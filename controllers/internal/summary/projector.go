@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/flowcontrol"
 	"k8s.io/client-go/util/workqueue"
@@ -21,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
-	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/kube"
 )
 
 // The values of Options.Mode.
@@ -34,6 +35,7 @@ const (
 const (
 	defaultAutoLimit = 20_000
 	defaultDelay     = 2 * time.Second
+	defaultPatience  = 30 * time.Second
 	longestRetry     = 5 * time.Minute
 	writesPerSecond  = 50
 	profileIndex     = "summary.profile"
@@ -48,6 +50,9 @@ type Options struct {
 	AutoLimit int
 	// Delay is how long changes to a profile are gathered. It defaults to two seconds.
 	Delay time.Duration
+	// Patience is how long a new pair's objects may wait for its first result,
+	// and for the rest of its rollout. It defaults to 30 seconds.
+	Patience time.Duration
 }
 
 // Pair is one profile on one cluster.
@@ -64,6 +69,7 @@ type Pair struct {
 // Projector keeps the ClusterSummaries and ClusterReports of every profile that it is told about.
 type Projector struct {
 	client  client.Client
+	api     rest.Interface
 	log     logr.Logger
 	options Options
 	queue   workqueue.TypedRateLimitingInterface[profileKey]
@@ -82,13 +88,16 @@ type Projector struct {
 type projection struct {
 	// Projector.mu guards these.
 	profile *profile
-	pairs   []Pair
+	count   int
+	pairs   func() []Pair
 
 	// createdIn lists where objects were created, which the cache may not show
 	// yet. Projector.writing guards it.
 	createdIn map[place]bool
-	// restUntil gives the cache time to show the last turn's writes. Only the worker uses it.
+
+	// Only the worker uses these. restUntil gives the cache time to show the last turn's writes.
 	restUntil time.Time
+	awaited   deadlines
 }
 
 // place is the objects of one kind in one namespace.
@@ -102,11 +111,17 @@ func New(mgr manager.Manager, options Options) (*Projector, error) {
 	options.Mode = cmp.Or(options.Mode, ModeAuto)
 	options.AutoLimit = cmp.Or(options.AutoLimit, defaultAutoLimit)
 	options.Delay = cmp.Or(options.Delay, defaultDelay)
+	options.Patience = cmp.Or(options.Patience, defaultPatience)
 	if !slices.Contains([]string{ModeAuto, ModeOn, ModeOff}, options.Mode) {
 		return nil, fmt.Errorf("cluster summaries must be auto, on or off, not %q", options.Mode)
 	}
+	connection, err := kube.NewClient(mgr.GetConfig())
+	if err != nil {
+		return nil, err
+	}
 	p := &Projector{
-		client:      client.WithFieldOwner(mgr.GetClient(), names.FieldManager),
+		client:      mgr.GetClient(),
+		api:         connection.REST,
 		log:         mgr.GetLogger().WithName("summary"),
 		options:     options,
 		queue:       workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[profileKey](options.Delay, longestRetry)),
@@ -125,13 +140,13 @@ func New(mgr manager.Manager, options Options) (*Projector, error) {
 // watch indexes the objects of a view by profile, and has deleted ones made again.
 func (p *Projector) watch(informers cache.Informers, v view) error {
 	ctx := context.Background()
-	err := informers.IndexField(ctx, v.empty(), profileIndex, func(object client.Object) []string {
+	err := informers.IndexField(ctx, empty(v), profileIndex, func(object client.Object) []string {
 		return []string{keyFromLabels(object).String()}
 	})
 	if err != nil {
 		return err
 	}
-	informer, err := informers.GetInformer(ctx, v.empty())
+	informer, err := informers.GetInformer(ctx, empty(v))
 	if err != nil {
 		return err
 	}
@@ -147,8 +162,9 @@ func (p *Projector) watch(informers cache.Informers, v view) error {
 }
 
 // Set gives all pairs of a ClusterProfile or Profile, and returns at once. The
-// objects of any other pair are removed. The caller must not change pairs afterwards.
-func (p *Projector) Set(object client.Object, pairs []Pair) {
+// objects of any other pair are removed. pairs is called later, and only while they are
+// shown. It must always give the same count of them.
+func (p *Projector) Set(object client.Object, count int, pairs func() []Pair) {
 	snapshot := newProfile(object)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -157,8 +173,8 @@ func (p *Projector) Set(object client.Object, pairs []Pair) {
 		current = &projection{createdIn: map[place]bool{}}
 		p.projections[snapshot.key] = current
 	}
-	p.countPairs(len(pairs) - len(current.pairs))
-	current.profile, current.pairs = snapshot, pairs
+	p.countPairs(count - current.count)
+	current.profile, current.count, current.pairs = snapshot, count, pairs
 	p.queue.AddAfter(snapshot.key, p.options.Delay)
 }
 
@@ -196,7 +212,7 @@ func (p *Projector) Delete(ctx context.Context, object client.Object) error {
 		}
 	}
 	for at := range places {
-		err := p.client.DeleteAllOf(ctx, at.view.empty(), client.InNamespace(at.namespace), client.MatchingLabels{key.label: key.value})
+		err := p.client.DeleteAllOf(ctx, empty(at.view), client.InNamespace(at.namespace), client.MatchingLabels{key.label: key.value})
 		if err != nil {
 			return fmt.Errorf("deleting %s objects in namespace %s: %w", at.view.kind(), at.namespace, err)
 		}
@@ -215,6 +231,6 @@ func (p *Projector) forget(key profileKey) map[place]bool {
 		return map[place]bool{}
 	}
 	delete(p.projections, key)
-	p.countPairs(-len(current.pairs))
+	p.countPairs(-current.count)
 	return current.createdIn
 }

@@ -44,12 +44,14 @@ func TestProjector(t *testing.T) {
 	must(t, err)
 
 	for name, test := range map[string]func(*testing.T, *hub){
-		"a summary reads as Sveltos's do":                    testContent,
-		"a new pair takes two writes, an unchanged one none": testWrites,
-		"pairs that would share a name each get a summary":   testCollisions,
-		"summaries follow the pairs, whatever fails beside":  testMembership,
-		"a dry run is reported even without summaries":       testDryRun,
-		"auto stops above its limit and resumes below it":    testAutoLimit,
+		"a summary reads as Sveltos's do":                   testContent,
+		"a new pair takes one write, an unchanged one none": testWrites,
+		"only a new pair waits for its result":              testPatience,
+		"an edit by somebody else is undone":                testEdits,
+		"pairs that would share a name each get a summary":  testCollisions,
+		"summaries follow the pairs, whatever fails beside": testMembership,
+		"a dry run is reported even without summaries":      testDryRun,
+		"auto stops above its limit and resumes below it":   testAutoLimit,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, h) })
 		for _, kind := range []client.Object{&configv1.ClusterSummary{}, &configv1.ClusterReport{}} {
@@ -85,6 +87,10 @@ func (h *hub) clusterProfile(t *testing.T, name string, mode libv1.SyncMode) *co
 	profile.Spec.PolicyRefs = []libv1.PolicyRef{{Kind: libv1.ConfigMapKind, Name: "web"}}
 	must(t, h.Create(t.Context(), profile, client.DryRunAll))
 	return profile
+}
+
+func set(projector *summary.Projector, profile client.Object, pairs []summary.Pair) {
+	projector.Set(profile, len(pairs), func() []summary.Pair { return pairs })
 }
 
 func pairs(state pennantv1.State, clusters ...string) []summary.Pair {
@@ -132,7 +138,7 @@ func testContent(t *testing.T, h *hub) {
 			{Namespace: "web", Name: "db", State: pennantv1.StateStalled, Conflict: true, Message: "owned by data"},
 		}},
 	}
-	projector.Set(profile, pair)
+	set(projector, profile, pair)
 
 	got := h.awaitSummaries(t, "web/prod")[0]
 	want := configv1.ClusterSummary{
@@ -169,19 +175,60 @@ func testWrites(t *testing.T, h *hub) {
 	web, last := h.clusterProfile(t, "web", ""), h.clusterProfile(t, "last", "")
 	before := writes()
 	projector, stop := h.start(t, summary.Options{})
-	projector.Set(web, pairs(pennantv1.StateReady, "a", "b"))
+	set(projector, web, append(pairs(pennantv1.StateReady, "a"), pairs(pennantv1.StateProgressing, "b")...))
+	h.awaitSummaries(t, "web/a")
+	set(projector, web, pairs(pennantv1.StateReady, "a", "b"))
 	h.awaitSummaries(t, "web/a", "web/b")
 	stop()
 
 	// There is one worker, so web has had its turn by the time that last has.
 	projector, stop = h.start(t, summary.Options{})
-	projector.Set(web, pairs(pennantv1.StateReady, "b", "a"))
-	projector.Set(last, pairs(pennantv1.StateReady, "a"))
+	set(projector, web, pairs(pennantv1.StateReady, "b", "a"))
+	set(projector, last, pairs(pennantv1.StateReady, "a"))
 	h.awaitSummaries(t, "web/a", "web/b", "last/a")
 	stop()
-	if got := writes() - before; got > 6 {
-		t.Errorf("three pairs and a restart took %d writes, want at most 6", got)
+	if got := writes() - before; got != 3 {
+		t.Errorf("three pairs and a restart took %d writes, want 3", got)
 	}
+}
+
+func testPatience(t *testing.T, h *hub) {
+	projector, _ := h.start(t, summary.Options{Patience: time.Hour})
+	web := h.clusterProfile(t, "web", "")
+	set(projector, web, slices.Concat(pairs(pennantv1.StateReady, "a"), pairs(pennantv1.StateWaiting, "b"), pairs(pennantv1.StateProgressing, "c")))
+	h.awaitSummaries(t, "web/a", "web/b")
+
+	set(projector, web, pairs(pennantv1.StateProgressing, "a", "c"))
+	sandboxtest.Eventually(t, "the old success goes", func() error {
+		if status := h.awaitSummaries(t, "web/a")[0].Status.FeatureSummaries[0].Status; status != libv1.FeatureStatusProvisioning {
+			return fmt.Errorf("it is %s", status)
+		}
+		return nil
+	})
+
+	rollout, last := h.clusterProfile(t, "rollout", ""), h.clusterProfile(t, "last", "")
+	set(projector, rollout, slices.Concat(pairs(pennantv1.StateReady, "a"), pairs(pennantv1.StateFailed, "b"),
+		pairs(pennantv1.StateProgressing, strings.Fields("c d e f g h i j k l")...)))
+	set(projector, last, pairs(pennantv1.StateReady, "a"))
+	h.awaitSummaries(t, "web/a", "rollout/b", "last/a")
+	set(projector, rollout, append(pairs(pennantv1.StateReady, "a"), pairs(pennantv1.StateProgressing, "c")...))
+	h.awaitSummaries(t, "web/a", "rollout/a", "last/a")
+}
+
+func testEdits(t *testing.T, h *hub) {
+	projector, _ := h.start(t, summary.Options{})
+	web := h.clusterProfile(t, "web", "")
+	set(projector, web, pairs(pennantv1.StateReady, "a"))
+	edited := &h.awaitSummaries(t, "web/a")[0]
+	edited.Annotations["note"], edited.Status.FailureMessage = "kept", "forged"
+	must(t, h.Update(t.Context(), edited))
+	sandboxtest.Eventually(t, "the edit is undone", func() error {
+		set(projector, web, pairs(pennantv1.StateReady, "a"))
+		if got := h.awaitSummaries(t, "web/a")[0]; got.Status.FailureMessage != "" || got.Annotations["note"] != "kept" {
+			return fmt.Errorf("it is %+v", got)
+		}
+		return nil
+	})
 }
 
 func testCollisions(t *testing.T, h *hub) {
@@ -189,10 +236,10 @@ func testCollisions(t *testing.T, h *hub) {
 	long := strings.Repeat("x", 240)
 	namespaced := &configv1.Profile{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "a"}}
 	must(t, h.Create(t.Context(), namespaced, client.DryRunAll))
-	projector.Set(namespaced, pairs(pennantv1.StateReady, "c"))
+	set(projector, namespaced, pairs(pennantv1.StateReady, "c"))
 	want := []string{"a/c"}
 	for profile, cluster := range map[string]string{"a-sveltos-b": "c", "a": "b-sveltos-c", "p--a": "c", long + "1": long, long + "2": long} {
-		projector.Set(h.clusterProfile(t, profile, ""), pairs(pennantv1.StateReady, cluster))
+		set(projector, h.clusterProfile(t, profile, ""), pairs(pennantv1.StateReady, cluster))
 		want = append(want, profile+"/"+cluster)
 	}
 	h.awaitSummaries(t, want...)
@@ -202,17 +249,17 @@ func testCollisions(t *testing.T, h *hub) {
 }
 
 func testMembership(t *testing.T, h *hub) {
-	projector, _ := h.start(t, summary.Options{})
+	projector, _ := h.start(t, summary.Options{Patience: 500 * time.Millisecond})
 	web, other := h.clusterProfile(t, "web", ""), h.clusterProfile(t, "other", "")
 	other.Labels["projectsveltos.io/cluster-profile-name"] = "web"
-	projector.Set(other, pairs(pennantv1.StateReady, "a"))
+	set(projector, other, pairs(pennantv1.StateReady, "a"))
 	hopeless := summary.Pair{Cluster: types.NamespacedName{Namespace: "absent", Name: "a"}}
-	projector.Set(web, append(pairs(pennantv1.StateProgressing, "a", "b"), hopeless))
+	set(projector, web, append(pairs(pennantv1.StateProgressing, "a", "b"), hopeless))
 	h.awaitSummaries(t, "other/a", "web/a", "web/b")
 
 	web.Spec.Tier = new(int32(7))
 	web.Annotations = map[string]string{names.PausedAnnotation: "true"}
-	projector.Set(web, pairs(pennantv1.StateReady, "b", "c"))
+	set(projector, web, pairs(pennantv1.StateReady, "b", "c"))
 	stored := &configv1.ClusterSummary{}
 	sandboxtest.Eventually(t, "the summary follows its profile", func() error {
 		must(t, h.Get(t.Context(), client.ObjectKey{Namespace: "default", Name: "web-sveltos-b"}, stored))
@@ -225,9 +272,9 @@ func testMembership(t *testing.T, h *hub) {
 	must(t, h.Delete(t.Context(), stored))
 	h.awaitSummaries(t, "other/a", "web/b", "web/c")
 
-	projector.Set(web, pairs(pennantv1.StateReady, "b", "c", "d"))
+	set(projector, web, pairs(pennantv1.StateReady, "b", "c", "d"))
 	must(t, projector.Delete(t.Context(), web))
-	projector.Set(other, pairs(pennantv1.StateReady, "a", "z"))
+	set(projector, other, pairs(pennantv1.StateReady, "a", "z"))
 	h.awaitSummaries(t, "other/a", "other/z")
 }
 
@@ -240,7 +287,7 @@ func testDryRun(t *testing.T, h *hub) {
 		{Name: "Kustomize", ChangeCount: 1, Changes: []pennantv1.Change{{Action: "Delete", APIVersion: "v1", Kind: "Namespace", Name: "old"}}},
 		{Name: "Helm", ChangeCount: 1, Changes: []pennantv1.Change{{Action: "Update Values", Namespace: "web", Name: "db", ChartVersion: "2.0.0"}}},
 	}
-	projector.Set(profile, pair)
+	set(projector, profile, pair)
 
 	want := configv1.ClusterReportStatus{
 		ResourceReports:          []configv1.ResourceReport{{Action: "Create", Resource: configv1.Resource{Group: "apps", Version: "v1", Kind: "Deployment", Namespace: "web", Name: "web"}}},
@@ -260,7 +307,7 @@ func testDryRun(t *testing.T, h *hub) {
 	h.awaitSummaries(t)
 
 	profile.Spec.SyncMode = libv1.SyncModeContinuous
-	projector.Set(profile, pair)
+	set(projector, profile, pair)
 	sandboxtest.Eventually(t, "the report goes with the dry run", func() error {
 		err := h.Get(t.Context(), key, &configv1.ClusterReport{})
 		if err == nil {
@@ -273,10 +320,10 @@ func testDryRun(t *testing.T, h *hub) {
 func testAutoLimit(t *testing.T, h *hub) {
 	projector, _ := h.start(t, summary.Options{AutoLimit: 3})
 	web, big := h.clusterProfile(t, "web", ""), h.clusterProfile(t, "big", "")
-	projector.Set(web, pairs(pennantv1.StateReady, "a"))
-	projector.Set(big, pairs(pennantv1.StateReady, "a", "b"))
+	set(projector, web, pairs(pennantv1.StateReady, "a"))
+	set(projector, big, pairs(pennantv1.StateReady, "a", "b"))
 	h.awaitSummaries(t, "web/a", "big/a", "big/b")
-	projector.Set(big, pairs(pennantv1.StateReady, "a", "b", "c"))
+	set(projector, big, pairs(pennantv1.StateReady, "a", "b", "c"))
 	h.awaitSummaries(t)
 	must(t, projector.Delete(t.Context(), big))
 	h.awaitSummaries(t, "web/a")

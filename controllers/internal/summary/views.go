@@ -12,8 +12,7 @@ import (
 // view is a kind of object that shows one pair.
 type view interface {
 	kind() string
-	empty() client.Object
-	emptyList() client.ObjectList
+	resource() string
 	// separator stands between the parts of an object's name.
 	separator() string
 	// wanted says whether the profile's pairs are shown in this way.
@@ -24,23 +23,22 @@ type view interface {
 
 func views() []view { return []view{summaryView{}, reportView{}} }
 
-// contents returns the cluster, spec and status of an object of any view.
-func contents(object client.Object) (cluster client.ObjectKey, spec, status any) {
+// contents returns the spec and status of an object of any view.
+func contents(object client.Object) (spec, status any) {
 	switch o := object.(type) {
 	case *configv1.ClusterSummary:
-		return client.ObjectKey{Namespace: o.Namespace, Name: o.Spec.ClusterName}, &o.Spec, &o.Status
+		return &o.Spec, &o.Status
 	case *configv1.ClusterReport:
-		return client.ObjectKey{Namespace: o.Namespace, Name: o.Spec.ClusterName}, &o.Spec, &o.Status
+		return &o.Spec, &o.Status
 	default:
-		return client.ObjectKey{}, nil, nil
+		return nil, nil
 	}
 }
 
 type summaryView struct{}
 
 func (summaryView) kind() string                           { return configv1.ClusterSummaryKind }
-func (summaryView) empty() client.Object                   { return &configv1.ClusterSummary{} }
-func (summaryView) emptyList() client.ObjectList           { return &configv1.ClusterSummaryList{} }
+func (summaryView) resource() string                       { return "clustersummaries" }
 func (summaryView) separator() string                      { return "-" }
 func (summaryView) wanted(_ *profile, summaries bool) bool { return summaries }
 
@@ -120,8 +118,7 @@ func featureStatus(state pennantv1.State) libv1.FeatureStatus {
 type reportView struct{}
 
 func (reportView) kind() string                   { return configv1.ClusterReportKind }
-func (reportView) empty() client.Object           { return &configv1.ClusterReport{} }
-func (reportView) emptyList() client.ObjectList   { return &configv1.ClusterReportList{} }
+func (reportView) resource() string               { return "clusterreports" }
 func (reportView) separator() string              { return "--" }
 func (reportView) wanted(p *profile, _ bool) bool { return p.spec.SyncMode == libv1.SyncModeDryRun }
 

@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -25,9 +22,13 @@ type turn struct {
 	*Projector
 	projection *projection
 	profile    *profile
-	pairs      []Pair
+	pairs      func() []Pair
 	summaries  bool
 
+	// awaited succeeds the projection's, so that pairs which have an object or are gone drop out.
+	awaited deadlines
+	// nextDue is when the first postponed pair is due.
+	nextDue time.Time
 	writes  int
 	failure error
 }
@@ -57,6 +58,9 @@ func (p *Projector) project(ctx context.Context, key profileKey) {
 	}
 	for _, v := range views() {
 		t.syncView(ctx, v)
+	}
+	if t.projection.awaited = t.awaited; !t.nextDue.IsZero() {
+		p.queue.AddAfter(key, max(time.Until(t.nextDue), p.options.Delay))
 	}
 	if t.writes > 0 {
 		t.projection.restUntil = time.Now().Add(p.options.Delay)
@@ -88,24 +92,8 @@ func (p *Projector) beginTurn(key profileKey) *turn {
 	}
 	return &turn{
 		Projector: p, projection: current, profile: current.profile, pairs: current.pairs,
-		summaries: p.options.Mode != ModeOff && !p.overLimit,
+		summaries: p.options.Mode != ModeOff && !p.overLimit, awaited: deadlines{},
 	}
-}
-
-// cached returns a profile's objects, which are shared with the cache.
-func (p *Projector) cached(ctx context.Context, v view, key profileKey) ([]client.Object, error) {
-	list := v.emptyList()
-	if err := p.client.List(ctx, list, client.MatchingFields{profileIndex: key.String()}, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing %s objects: %w", v.kind(), err)
-	}
-	var objects []client.Object
-	err := meta.EachListItem(list, func(item runtime.Object) error {
-		if object, ok := item.(client.Object); ok && object.GetDeletionTimestamp().IsZero() {
-			objects = append(objects, object)
-		}
-		return nil
-	})
-	return objects, err
 }
 
 func (t *turn) syncView(ctx context.Context, v view) {
@@ -116,28 +104,39 @@ func (t *turn) syncView(ctx context.Context, v view) {
 	}
 	wanted := map[client.ObjectKey]*Pair{}
 	if v.wanted(t.profile, t.summaries) {
-		for i := range t.pairs {
-			wanted[t.pairs[i].Cluster] = &t.pairs[i]
+		pairs := t.pairs()
+		for i := range pairs {
+			wanted[labelled(pairs[i].Cluster)] = &pairs[i]
 		}
 	}
-	stored := map[client.ObjectKey]client.Object{}
+	have := map[client.ObjectKey]*stored{}
 	for _, object := range existing {
-		if cluster, _, _ := contents(object); wanted[cluster] != nil && stored[cluster] == nil {
-			stored[cluster] = object
+		if cluster := clusterOf(object); wanted[cluster] != nil && have[cluster] == nil {
+			have[cluster] = object
 		} else if t.goesOn(ctx) {
-			t.note(v, object, t.write(ctx, func() error {
-				return client.IgnoreNotFound(t.client.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())}))
-			}))
+			t.note(v, object, t.write(ctx, func() error { return t.remove(ctx, v, object) }))
 		}
 	}
+	var fresh []*Pair
+	for cluster, pair := range wanted {
+		if have[cluster] == nil {
+			fresh = append(fresh, pair)
+		}
+	}
+	postponed := t.postpone(fresh)
 	// The order of a map varies, so objects that keep failing cannot use up every turn.
 	for cluster, pair := range wanted {
-		if !t.goesOn(ctx) {
-			return
+		if !postponed[pair] && t.goesOn(ctx) {
+			want := v.build(t.profile, pair)
+			t.note(v, want, t.syncObject(ctx, v, pair.Cluster, have[cluster], want))
 		}
-		want := v.build(t.profile, pair)
-		t.note(v, want, t.syncObject(ctx, v, stored[cluster], want))
 	}
+}
+
+func (t *turn) remove(ctx context.Context, v view, object *stored) error {
+	target := empty(v)
+	target.Namespace, target.Name = object.Namespace, object.Name
+	return client.IgnoreNotFound(t.client.Delete(ctx, target, client.Preconditions{UID: &object.UID}))
 }
 
 func (t *turn) goesOn(ctx context.Context) bool {
@@ -151,44 +150,31 @@ func (t *turn) note(v view, object client.Object, err error) {
 }
 
 // syncObject writes once at most. The hub alone writes these kinds, so they have no status subresource. have may be nil.
-func (t *turn) syncObject(ctx context.Context, v view, have, want client.Object) error {
-	if have == nil {
-		want.SetName(t.freeName(ctx, v, want))
-		return t.write(ctx, func() error {
-			t.projection.createdIn[place{v, want.GetNamespace()}] = true
-			return t.client.Create(ctx, clone(want))
-		})
+func (t *turn) syncObject(ctx context.Context, v view, cluster client.ObjectKey, have *stored, want client.Object) error {
+	creates := have == nil
+	if creates {
+		have = &stored{ObjectMeta: metav1.ObjectMeta{Name: t.freeName(ctx, v, cluster)}}
 	}
-	_, wantSpec, wantStatus := contents(want)
-	_, haveSpec, haveStatus := contents(have)
-	same := equality.Semantic.DeepEqual
-	if maps.Equal(have.GetLabels(), want.GetLabels()) && same(haveSpec, wantSpec) && same(haveStatus, wantStatus) &&
-		same(have.GetOwnerReferences(), want.GetOwnerReferences()) {
+	if !succeed(have, want) {
 		return nil
 	}
-	want.SetName(have.GetName())
-	want.SetResourceVersion(have.GetResourceVersion())
-	want.SetAnnotations(have.GetAnnotations())
-	want.SetFinalizers(have.GetFinalizers())
-	return t.write(ctx, func() error { return t.client.Update(ctx, clone(want)) })
-}
-
-// clone gives the client an object of its own to decode its answer into.
-func clone(object client.Object) client.Object {
-	copied, _ := object.DeepCopyObject().(client.Object)
-	return copied
+	return t.write(ctx, func() error {
+		if creates {
+			t.projection.createdIn[place{v, cluster.Namespace}] = true
+		}
+		return put(ctx, t.api, v, want)
+	})
 }
 
 // freeName returns the expected name unless something else has it. An object
 // keeps its name for life, so two pairs never take one from each other.
-func (t *turn) freeName(ctx context.Context, v view, want client.Object) string {
-	cluster, _, _ := contents(want)
+func (t *turn) freeName(ctx context.Context, v view, cluster client.ObjectKey) string {
 	expected, unique := t.profile.objectNames(cluster.Name, v.separator())
-	holder := v.empty()
+	holder := empty(v)
 	if err := t.client.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: expected}, holder, client.UnsafeDisableDeepCopy); err != nil {
 		return expected
 	}
-	if held, _, _ := contents(holder); held == cluster && keyFromLabels(holder) == t.profile.key {
+	if clusterOf(holder) == labelled(cluster) && keyFromLabels(holder) == t.profile.key {
 		// It is this pair's own, on its way into or out of the cache.
 		return expected
 	}
