@@ -3,96 +3,12 @@ package deploy
 import (
 	"cmp"
 	"fmt"
-	"iter"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pennant-fleet/pennant/agent/internal/inventory"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 )
-
-// wants indexes what the tracks' revisions contain. It is keyed by the ID without
-// its namespace first, because it is filled before anybody knows which kinds have one.
-type wants map[inventory.ID]map[string]map[*track]want
-
-// want is one item as its manifest names it.
-type want struct {
-	id   inventory.ID
-	tier int32
-	// confine, if set, is the only namespace in which it counts.
-	confine string
-}
-
-func split(id inventory.ID) (rest inventory.ID, namespace string) {
-	namespace, id.Namespace = cmp.Or(id.Namespace, metav1.NamespaceDefault), ""
-	return id, namespace
-}
-
-func (index wants) add(t *track, w want) {
-	rest, namespace := split(w.id)
-	if index[rest] == nil {
-		index[rest] = map[string]map[*track]want{}
-	}
-	if index[rest][namespace] == nil {
-		index[rest][namespace] = map[*track]want{}
-	}
-	if other, known := index[rest][namespace][t]; !known || w.tier < other.tier {
-		index[rest][namespace][t] = w
-	}
-}
-
-func (index wants) remove(t *track, w want) {
-	rest, namespace := split(w.id)
-	if delete(index[rest][namespace], t); len(index[rest][namespace]) == 0 {
-		delete(index[rest], namespace)
-	}
-	if len(index[rest]) == 0 {
-		delete(index, rest)
-	}
-}
-
-// of yields the tracks that want an entry, whose namespace is resolved, with the tier of the unit that does.
-func (index wants) of(id inventory.ID) iter.Seq2[*track, int32] {
-	rest, namespace := split(id)
-	return func(yield func(*track, int32) bool) {
-		groups := index[rest]
-		if id.Namespace != "" {
-			groups = map[string]map[*track]want{namespace: groups[namespace]}
-		}
-		for _, tracks := range groups {
-			for t, w := range tracks {
-				if (w.confine == "" || w.confine == id.Namespace) && !yield(t, w.tier) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (index wants) tier(t *track, id inventory.ID) (tier int32, wanted bool) {
-	for other, tier := range index.of(id) {
-		if other == t {
-			return tier, true
-		}
-	}
-	return 0, false
-}
-
-// setWants replaces what the track wants.
-func (t *track) setWants(list []want) {
-	d := t.d
-	for _, w := range t.wants {
-		d.wants.remove(t, w)
-	}
-	t.wants = list
-	for _, w := range list {
-		d.wants.add(t, w)
-	}
-	delete(d.unread, t)
-	d.signal(holdings(t.owner))
-}
 
 // conflict is an entry that another owner keeps.
 type conflict struct{ obstacle }

@@ -41,7 +41,7 @@ type bundle struct {
 
 type feature struct {
 	applied  Applied
-	holdings map[ID]*holding
+	holdings map[*holding]bool
 }
 
 type holding struct {
@@ -77,7 +77,7 @@ func (v *Inventory) hold(owner Owner, name string, entry Entry) {
 	v.drop(entry.ID)
 	h := &holding{Entry: entry, owner: owner, order: order}
 	v.holders[entry.ID] = h
-	v.edit(owner, name).holdings[entry.ID] = h
+	v.edit(owner, name).holdings[h] = true
 	v.count(h, 1)
 }
 
@@ -93,7 +93,7 @@ func (v *Inventory) Drop(owner Owner, id ID) {
 func (v *Inventory) drop(id ID) {
 	if held := v.holders[id]; held != nil {
 		delete(v.holders, id)
-		delete(v.edit(held.owner, "").holdings, id)
+		delete(v.edit(held.owner, "").holdings, held)
 		v.count(held, -1)
 	}
 }
@@ -123,7 +123,7 @@ func (v *Inventory) edit(owner Owner, name string) *feature {
 	}
 	b.name = cmp.Or(name, b.name)
 	if b.features[owner.Feature] == nil {
-		b.features[owner.Feature] = &feature{holdings: map[ID]*holding{}}
+		b.features[owner.Feature] = &feature{holdings: map[*holding]bool{}}
 	}
 	return b.features[owner.Feature]
 }
@@ -135,8 +135,8 @@ func (v *Inventory) Forget(owner Owner) {
 	if v.find(owner) == nil {
 		return
 	}
-	for id := range v.edit(owner, "").holdings {
-		v.drop(id)
+	for h := range v.edit(owner, "").holdings {
+		v.drop(h.ID)
 	}
 	features := v.bundles[owner.Bundle].features
 	if delete(features, owner.Feature); len(features) == 0 {
@@ -213,11 +213,11 @@ func (v *Inventory) Entries(owner Owner) []Entry {
 }
 
 func (f *feature) entries() []Entry {
-	if f == nil {
+	if f == nil || len(f.holdings) == 0 {
 		return nil
 	}
-	var entries []Entry
-	for _, h := range slices.SortedFunc(maps.Values(f.holdings), func(a, b *holding) int { return a.order - b.order }) {
+	entries := make([]Entry, 0, len(f.holdings))
+	for _, h := range slices.SortedFunc(maps.Keys(f.holdings), func(a, b *holding) int { return a.order - b.order }) {
 		entries = append(entries, h.Entry)
 	}
 	return entries
