@@ -10,6 +10,8 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -38,6 +40,8 @@ type agent struct {
 	// reporting and observing are rung when the hub may have something new to hear.
 	reporting, observing bell
 	loops                sync.WaitGroup
+	// news is when the earliest result that has yet to be reported came about.
+	news atomic.Pointer[time.Time]
 
 	mu sync.Mutex
 	// assigned is false until the first Assignment, before which an agent has nothing to say.
@@ -85,7 +89,7 @@ func runBehind(ctx context.Context, network *netguard.Guard, cluster *kube.Clien
 	a.bus = bus.New(busNetwork, a.observing.ring)
 	a.deployer = deploy.New(ctx, deploy.Config{
 		Cluster: assignment.ClusterOf(link.Cluster()), Client: cluster, Watcher: watcher, Scripts: scripts,
-		Inventory: held, Network: network, Read: link.Read, Changed: a.reporting.ring,
+		Inventory: held, Network: network, Read: link.Read, Changed: a.noteNews,
 	})
 	a.audits = newAuditor(link, a.deployer)
 
@@ -111,6 +115,7 @@ func (a *agent) receive(next *assignment.Assignment, fault error) {
 	defer a.mu.Unlock()
 	defer a.reporting.ring()
 	if a.fault = fault; fault != nil {
+		a.noteNews()
 		return
 	}
 	a.assigned, a.watches = true, watchesOf(next)

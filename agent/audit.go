@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"math"
 	"sync/atomic"
 	"time"
 
@@ -59,8 +58,8 @@ func (a *auditor) run(ctx context.Context) {
 
 func (a *auditor) examine(ctx context.Context) *pennantv1.Audit {
 	deadline := time.Now().Add(auditPatience)
-	for a.deployer.Busy(math.MaxInt64) && time.Now().Before(deadline) {
-		if !sleep(ctx, 10*gatheringInterval) {
+	for time.Now().Before(deadline) {
+		if _, busy := a.deployer.Busy(); !busy || !sleep(ctx, 10*gatheringInterval) {
 			break
 		}
 	}

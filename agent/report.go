@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -13,6 +12,8 @@ import (
 const (
 	// A report waits for work in progress, so that one write covers it, but no longer than this.
 	longestGathering = 3 * time.Second
+	// longestSilence applies while there is nothing to say but that work has begun, which the hub takes for granted.
+	longestSilence = 20 * time.Second
 	// briefWork is how long work counts as about to finish. A chart that waits for its Pods holds up no report.
 	briefWork         = 2 * time.Second
 	gatheringInterval = 10 * time.Millisecond
@@ -20,33 +21,67 @@ const (
 	flushPatience = 5 * time.Second
 )
 
+// noteNews has a result reported.
+func (a *agent) noteNews() {
+	a.news.CompareAndSwap(nil, new(time.Now()))
+	a.reporting.ring()
+}
+
+// gather returns when the next report is due. last is the time of the one before.
+func (a *agent) gather(ctx context.Context, last time.Time) {
+	for rung := time.Now(); sleep(ctx, gatheringInterval); {
+		began, busy := a.deployer.Busy()
+		if !busy {
+			return
+		}
+		wait := time.Until(rung.Add(longestSilence))
+		if news := a.news.Load(); news != nil {
+			// Amid work of any length, reports keep their distance.
+			lull := max(time.Until(began.Add(briefWork)), time.Until(last.Add(longestGathering)))
+			wait = min(lull, time.Until(news.Add(longestGathering)))
+		}
+		select {
+		case <-time.After(wait):
+			return
+		case <-a.reporting:
+			if wait <= 0 {
+				return
+			}
+		case <-ctx.Done():
+		}
+	}
+}
+
 // report keeps the AgentReport current.
 func (a *agent) report(ctx context.Context) {
 	var last time.Time
 	gather := func() {
-		defer func() { last = time.Now() }()
-		for deadline := time.Now().Add(longestGathering); sleep(ctx, gatheringInterval); {
-			// Amid work of any length, reports keep their distance.
-			busy := a.deployer.Busy(briefWork) || (time.Since(last) < longestGathering && a.deployer.Busy(math.MaxInt64))
-			if !busy || time.Now().After(deadline) {
-				return
-			}
-		}
+		a.gather(ctx, last)
+		last = time.Now()
 	}
 	a.reporting.serve(ctx, gather, func(ctx context.Context) error {
-		a.mu.Lock()
-		assigned, fault := a.assigned, a.fault
-		a.mu.Unlock()
-		if fault != nil {
-			return a.link.Complain(ctx, fault)
-		} else if !assigned {
-			return nil
+		a.news.Store(nil)
+		err := a.sendReport(ctx)
+		if err != nil {
+			a.noteNews()
 		}
-		results := hublink.Results{Corrections: a.deployer.Corrections()}
-		results.Bundles, results.Orphans = a.deployer.Results()
-		a.flush(ctx)
-		return a.link.Report(ctx, results)
+		return err
 	})
+}
+
+func (a *agent) sendReport(ctx context.Context) error {
+	a.mu.Lock()
+	assigned, fault := a.assigned, a.fault
+	a.mu.Unlock()
+	if fault != nil {
+		return a.link.Complain(ctx, fault)
+	} else if !assigned {
+		return nil
+	}
+	results := hublink.Results{Corrections: a.deployer.Corrections()}
+	results.Bundles, results.Orphans = a.deployer.Results()
+	a.flush(ctx)
+	return a.link.Report(ctx, results)
 }
 
 // flush stores the successes that are about to be reported, so that a restart does not repeat them.

@@ -7,7 +7,10 @@ import (
 
 const (
 	concurrency = 16
-	slotTime    = time.Second
+	// slotTime ends any turn. A request that hangs, as on a dead webhook, puts no load on the server and must not hold up the others.
+	slotTime = time.Second
+	// requestsPerTurn lets a small bundle finish at one go, and keeps a large one from crowding out the rest.
+	requestsPerTurn = 10
 )
 
 // Pacer bounds the load that many bundles together put on one API server.
@@ -17,16 +20,43 @@ type Pacer struct{ slots chan struct{} }
 // NewPacer returns a Pacer for one API server.
 func NewPacer() *Pacer { return &Pacer{slots: make(chan struct{}, concurrency)} }
 
-// Take waits for a turn.
+// Take waits for a turn for one request.
 func (p *Pacer) Take() (release func()) {
-	p.slots <- struct{}{}
-	free := sync.OnceFunc(func() { <-p.slots })
-	// A request that hangs, as on a dead webhook, puts no load on the server and must not hold up the others.
-	timer := time.AfterFunc(slotTime, free)
-	return func() {
-		timer.Stop()
-		free()
+	turn := p.Turn()
+	turn.Next()
+	return turn.End
+}
+
+// Turn paces one goroutine's series of requests.
+type Turn struct {
+	pacer *Pacer
+	// expiry frees the slot, unless it is stopped first. It is nil while there is none.
+	expiry   *time.Timer
+	began    time.Time
+	requests int
+}
+
+// Turn returns a Turn that has yet to queue.
+func (p *Pacer) Turn() *Turn { return &Turn{pacer: p} }
+
+// Next waits until a request may be made. Several in a row share one place in the queue, so
+// that bundles finish one after another, and not all at the end.
+func (t *Turn) Next() {
+	if t.requests++; t.expiry != nil && t.requests <= requestsPerTurn && time.Since(t.began) < slotTime/2 {
+		return
 	}
+	t.End()
+	slots := t.pacer.slots
+	slots <- struct{}{}
+	t.expiry, t.began, t.requests = time.AfterFunc(slotTime, func() { <-slots }), time.Now(), 1
+}
+
+// End gives way to others, until Next is called again.
+func (t *Turn) End() {
+	if t.expiry != nil && t.expiry.Stop() {
+		<-t.pacer.slots
+	}
+	t.expiry = nil
 }
 
 // Pacers hands out one Pacer for each server that is in use. The zero value is ready.

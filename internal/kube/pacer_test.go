@@ -25,3 +25,29 @@ func TestHangingRequestsGiveUpTheirTurns(t *testing.T) {
 		}
 	})
 }
+
+func TestATurnCoversAFewQuickRequests(t *testing.T) {
+	for name, test := range map[string]struct {
+		pause time.Duration
+		want  int
+	}{"quick": {time.Millisecond, requestsPerTurn}, "slow": {slotTime / 4, 2}} {
+		synctest.Test(t, func(t *testing.T) {
+			pacer := &Pacer{slots: make(chan struct{}, 1)}
+			turn := pacer.Turn()
+			turn.Next()
+			served := make(chan struct{}, 1)
+			go func() {
+				defer pacer.Take()()
+				served <- struct{}{}
+			}()
+			requests := 0
+			for ; len(served) == 0; turn.Next() {
+				requests++
+				time.Sleep(test.pause)
+			}
+			if turn.End(); requests != test.want || len(pacer.slots) != 0 {
+				t.Errorf("%s: another waited for %d requests, want %d; %d slots stay taken", name, requests, test.want, len(pacer.slots))
+			}
+		})
+	}
+}

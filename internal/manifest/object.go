@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/pennant-fleet/pennant/internal/jsontext"
 )
 
 // objectVisitor receives each object of a document.
@@ -99,7 +101,7 @@ func newDocument(object map[string]any, at position) (Document, error) {
 	}
 	err := checkIdentity(document, metadata["generateName"] != nil)
 	if err == nil {
-		document.JSON, err = appendMapping(make([]byte, 0, 256), object)
+		document.JSON, err = jsontext.AppendValue(make([]byte, 0, 256), object)
 	}
 	if err != nil {
 		return Document{}, at.fault(err)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/agent/internal/drift"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/jsontext"
 	"github.com/pennant-fleet/pennant/internal/kube"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
@@ -61,9 +62,8 @@ func (a *Applier) meta(r Request) metadata.ResourceInterface {
 	return a.client.Metadata.Resource(r.Resource.GroupVersionResource).Namespace(r.Object.GetNamespace())
 }
 
-// Apply applies an object server-side and by force, and returns its metadata.
+// Apply applies an object server-side and by force, and returns its metadata. The caller has a turn of the Pacer.
 func (a *Applier) Apply(ctx context.Context, r Request) (*metav1.PartialObjectMetadata, error) {
-	defer a.client.Pacer.Take()()
 	applied, err := a.patch(ctx, r)
 	switch {
 	case lacksNamespace(err) && r.CreateNamespace:
@@ -96,7 +96,7 @@ func (a *Applier) patch(ctx context.Context, r Request) (applied *metav1.Partial
 		if err != nil {
 			return err
 		}
-		body, err := desired.MarshalJSON()
+		body, err := jsontext.AppendValue(make([]byte, 0, 1024), desired.Object)
 		if err != nil {
 			return err
 		}
@@ -106,8 +106,10 @@ func (a *Applier) patch(ctx context.Context, r Request) (applied *metav1.Partial
 	return applied, err
 }
 
+// applyOptions spares the server a second parse of each body, which only looks for duplicate
+// keys. Ours have none, and an apply with unknown fields is refused under any validation.
 func applyOptions() metav1.PatchOptions {
-	return metav1.PatchOptions{FieldManager: names.FieldManager, Force: new(true)}
+	return metav1.PatchOptions{FieldManager: names.FieldManager, Force: new(true), FieldValidation: metav1.FieldValidationIgnore}
 }
 
 // settled returns the object without what the cluster is meant to fill in. Most objects need no read for that.

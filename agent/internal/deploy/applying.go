@@ -70,12 +70,15 @@ func (a *attempt) round(ctx context.Context) error {
 		return err
 	}
 	if len(due) > 0 && !a.resumed {
+		a.awaitCohort()
 		if err := a.d.Inventory.Flush(a.d.ctx); err != nil {
 			return err
 		}
 	}
+	turn := a.d.Client.Pacer.Turn()
+	defer turn.End()
 	for _, p := range due {
-		p.err = a.deploy(ctx, p)
+		p.err = a.deploy(ctx, p, turn)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -167,7 +170,7 @@ func (a *attempt) needsResuming(p *piece) bool {
 	return p.Release != nil || isHelmRelease(p.entry.ID) || a.correctsDrift() || a.feature.Policy.Reloader
 }
 
-func (a *attempt) deploy(ctx context.Context, p *piece) error {
+func (a *attempt) deploy(ctx context.Context, p *piece, turn *kube.Turn) error {
 	release, err := a.d.locks.take(ctx, p.entry.ID)
 	if err != nil {
 		return err
@@ -179,7 +182,11 @@ func (a *attempt) deploy(ctx context.Context, p *piece) error {
 	}
 	a.d.unprotect(p.entry.ID)
 	if p.Release != nil {
+		turn.End()
 		return a.deployRelease(ctx, p)
+	}
+	if !a.resumed {
+		turn.Next()
 	}
 	return a.deployObject(p)
 }

@@ -36,7 +36,7 @@ type Config struct {
 	Network *netguard.Guard
 	// Read returns content that the Assignment holds or refers to.
 	Read func(context.Context, assignment.Content) ([]byte, error)
-	// Changed is called when Results or Busy may answer differently. It must not block.
+	// Changed is called when Results or Busy may answer differently, other than through Assign. It must not block.
 	Changed func()
 }
 
@@ -63,6 +63,8 @@ type Deployer struct {
 	unread  map[*track]bool
 	waiters map[topic]map[*worker]bool
 	running map[*worker]time.Time
+	// starting is set during Assign.
+	starting *cohort
 	// releases holds the track that has brought each HelmRelease to readiness.
 	releases map[readyRelease]*track
 	guarded  map[string]protection
@@ -119,6 +121,7 @@ func (d *Deployer) Wait() {
 func (d *Deployer) Assign(next *assignment.Assignment) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.starting = &cohort{complete: make(chan struct{})}
 	for key, spec := range next.Entries().All() {
 		if spec.Orphaned {
 			continue
@@ -139,7 +142,7 @@ func (d *Deployer) Assign(next *assignment.Assignment) {
 	if len(d.unread) == 0 {
 		d.signal(allRead{})
 	}
-	d.Changed()
+	d.starting = nil
 }
 
 func (d *Deployer) instruct(b *bundle, spec *assignment.Bundle) {
@@ -191,14 +194,14 @@ func (b *bundle) deleting() bool {
 	return b != nil && b.spec != nil && b.spec.Paused == "" && b.spec.Tombstone != nil && b.spec.Tombstone.Mode == assignment.Delete
 }
 
-// Busy reports whether work that began within the given time is still going on.
-func (d *Deployer) Busy(within time.Duration) bool {
+// Busy reports whether work is going on, and when the latest of it began.
+func (d *Deployer) Busy() (began time.Time, busy bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, since := range d.running {
-		if time.Since(since) < within {
-			return true
+		if since.After(began) {
+			began = since
 		}
 	}
-	return false
+	return began, len(d.running) > 0
 }

@@ -18,6 +18,7 @@ type worker struct {
 	cancel        context.CancelFunc // set while running
 	rest          *time.Timer
 	topics        []topic
+	cohort        *cohort
 }
 
 // notify is wake for callers that do not hold the lock.
@@ -64,6 +65,7 @@ func (w *worker) start() {
 	ctx, cancel := context.WithCancel(d.ctx)
 	w.cancel, w.again, w.urgent = cancel, false, false
 	d.running[w] = time.Now()
+	w.join(d.starting)
 	d.workers.Go(func() {
 		defer cancel()
 		w.finish(w.step(ctx))
@@ -76,6 +78,7 @@ func (w *worker) finish(rest time.Duration) {
 	defer d.mu.Unlock()
 	w.cancel = nil
 	delete(d.running, w)
+	w.leave()
 	switch {
 	case rest > 0 && !w.urgent:
 		var timer *time.Timer

@@ -1,15 +1,13 @@
-package manifest
+package jsontext
 
 import (
 	"encoding/json"
 	"slices"
 	"strconv"
-
-	"github.com/pennant-fleet/pennant/internal/jsontext"
 )
 
-// appendJSON writes what json.Marshal would. It spares the usual values of a converted document the reflection.
-func appendJSON(out []byte, value any) (_ []byte, err error) {
+// AppendValue writes what json.Marshal would. It spares the usual values of a decoded document the reflection.
+func AppendValue(out []byte, value any) (_ []byte, err error) {
 	switch v := value.(type) {
 	case map[string]any:
 		return appendMapping(out, v)
@@ -19,11 +17,11 @@ func appendJSON(out []byte, value any) (_ []byte, err error) {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			out, err = appendJSON(out, v[i])
+			out, err = AppendValue(out, v[i])
 		}
 		return append(out, ']'), err
 	case string:
-		return jsontext.Append(out, v), nil
+		return Append(out, v), nil
 	case int64:
 		return strconv.AppendInt(out, v, 10), nil
 	case bool:
@@ -44,7 +42,7 @@ func appendMapping(out []byte, mapping map[string]any) (_ []byte, err error) {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out, err = appendJSON(append(jsontext.Append(out, keys[i]), ':'), mapping[keys[i]])
+		out, err = AppendValue(append(Append(out, keys[i]), ':'), mapping[keys[i]])
 	}
 	return append(out, '}'), err
 }
