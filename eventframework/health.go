@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/pennant-fleet/pennant/internal/script"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // A Health script may return a bare list, which the sandbox does not take for a
@@ -176,7 +177,7 @@ func (e *healthEntry) finding() (Finding, error) {
 	}
 	// A script can invent any of them.
 	for _, text := range []*string{&finding.APIVersion, &finding.Kind, &finding.Namespace, &finding.Name, &finding.Message} {
-		*text = shorten(*text, maxFindingText)
+		*text = wording.Shorten(*text, maxFindingText)
 	}
 	return finding, nil
 }

@@ -16,6 +16,7 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/digest"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const (
@@ -111,16 +112,9 @@ func deeper(value any, levels int) bool {
 // Match makes the message a state. The stream is empty for core NATS.
 func (m *Message) Match(at time.Time, stream string, sequence uint64) *Match {
 	return &Match{
-		Kind: cloudEventKind, Namespace: shown(m.source), Name: shown(m.subject),
+		Kind: cloudEventKind, Namespace: wording.Shorten(m.source, longestShown), Name: wording.Shorten(m.subject, longestShown),
 		CloudEvent: &CloudEvent{Identity: digest.Of(m.source, m.subject), Body: m.body, Time: at.UTC(), Stream: stream, Sequence: sequence},
 	}
-}
-
-func shown(text string) string {
-	if len(text) <= longestShown {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longestShown], "") + "..."
 }
 
 // Criteria is a compiled messagingMatchCriteria.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/script"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // An Answer holds no more than this.
@@ -133,14 +133,7 @@ func (t *Tracker) decide(ctx context.Context) (answer Answer, timed bool, err er
 	case table.Pass:
 		answer.Holds = true
 	default:
-		answer.Message = shorten(table.Message, maxMessage)
+		answer.Message = wording.Shorten(table.Message, maxMessage)
 	}
 	return answer, meta.UsesClock, err
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "..."
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // maxQuoted bounds the expression that an error quotes.
@@ -67,10 +69,7 @@ func executionError(err, cause error, line int) error {
 		return &Error{Line: line, Err: cause}
 	}
 	expression = strings.NewReplacer(" | "+hookInspect, "", " | "+hookProduced, "").Replace(expression)
-	if len(expression) > maxQuoted {
-		expression = strings.ToValidUTF8(expression[:maxQuoted], "") + "..."
-	}
-	return &Error{Line: line, Err: fmt.Errorf("at <%s>: %w", expression, cause)}
+	return &Error{Line: line, Err: fmt.Errorf("at <%s>: %w", wording.Shorten(expression, maxQuoted), cause)}
 }
 
 func withoutData(message string) error {

@@ -12,6 +12,7 @@ import (
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/audit"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const (
@@ -67,7 +68,7 @@ func (o *auditOptions) run(cmd *cobra.Command, g *globals, args []string) (err e
 		return err
 	}
 	o.Asked = func(clusters int) {
-		cmd.PrintErrf("Waiting up to %s for %s to answer\n", o.Timeout, counted(clusters, "cluster"))
+		cmd.PrintErrf("Waiting up to %s for %s to answer\n", o.Timeout, wording.Count(clusters, "cluster"))
 	}
 	result, err := audit.Run(cmd.Context(), config, o.Options)
 	if err != nil {
@@ -98,10 +99,10 @@ func auditText(result *audit.Result) string {
 		}
 	}
 	summary := fmt.Sprintf("%s: %d clean, %d with findings, %d not examined in full. Examined %s and %s",
-		counted(len(result.Clusters), "cluster"), verdicts[audit.Clean], verdicts[audit.Findings], verdicts[audit.Incomplete],
-		counted(releases, "release"), counted(objects, "object"))
+		wording.Count(len(result.Clusters), "cluster"), verdicts[audit.Clean], verdicts[audit.Findings], verdicts[audit.Incomplete],
+		wording.Count(releases, "release"), wording.Count(objects, "object"))
 	if ignored > 0 {
-		summary += "; ignored " + counted(ignored, "release")
+		summary += "; ignored " + wording.Count(ignored, "release")
 	}
 	return sections(table([]string{"CLUSTER", "FINDING", "WHAT", "BUNDLE", "DETAIL"}, cleanRows(rows)), list("Warnings:", result.Warnings), summary+".\n")
 }
@@ -111,11 +112,4 @@ func auditSubject(found pennantv1.AuditFinding) string {
 		return "-"
 	}
 	return assignment.Ref{Kind: cmp.Or(found.Kind, "release"), Namespace: found.Namespace, Name: found.Name}.String()
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pennant-fleet/pennant/internal/fleetview"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 func eventsText(e *fleetview.Events) string {
@@ -55,9 +56,9 @@ func clusterEventsText(source string, c *fleetview.ClusterEvents) string {
 	case !c.Reported:
 		title += "no report"
 	case c.Stale:
-		title += matchCount(c.MatchCount) + ", as last known"
+		title += wording.Count(c.MatchCount, "match") + ", as last known"
 	default:
-		title += matchCount(c.MatchCount)
+		title += wording.Count(c.MatchCount, "match")
 	}
 
 	var rows [][]string
@@ -121,13 +122,6 @@ func clusterEventNotes(c *fleetview.ClusterEvents) []string {
 		notes = append(notes, "Trigger "+failure.Trigger+": "+failure.Message)
 	}
 	return notes
-}
-
-func matchCount(n int) string {
-	if n == 1 {
-		return "1 match"
-	}
-	return fmt.Sprintf("%d matches", n)
 }
 
 // block indents a table and notes under a title.

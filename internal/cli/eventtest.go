@@ -13,6 +13,7 @@ import (
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/script"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // trialResult is the outcome of 'events test'. Scripts rely on its JSON, so fields are only ever added.
@@ -173,7 +174,7 @@ func (r *trialResult) check(outcome *sourceResult, source *trialSource) {
 	}
 	if want := source.expectedCount; want != nil {
 		if r.Expectations++; *want != *outcome.MatchCount {
-			r.Failures = append(r.Failures, fmt.Sprintf("%s: EventSource %s has %s, not %d", source.Place(), source.GetName(), matchCount(*outcome.MatchCount), *want))
+			r.Failures = append(r.Failures, fmt.Sprintf("%s: EventSource %s has %s, not %d", source.Place(), source.GetName(), wording.Count(*outcome.MatchCount, "match"), *want))
 		}
 	}
 }
@@ -228,5 +229,5 @@ func (s *sourceResult) text() string {
 	for _, warning := range s.Warnings {
 		notes = append(notes, "Warning: "+warning)
 	}
-	return block("EventSource "+s.Name+": "+matchCount(*s.MatchCount), table([]string{"OBJECT", "MATCH", "DECIDED BY", "WHY"}, cleanRows(rows)), notes)
+	return block("EventSource "+s.Name+": "+wording.Count(*s.MatchCount, "match"), table([]string{"OBJECT", "MATCH", "DECIDED BY", "WHY"}, cleanRows(rows)), notes)
 }

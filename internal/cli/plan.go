@@ -11,6 +11,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/offline"
 	"github.com/pennant-fleet/pennant/internal/plan"
 	"github.com/pennant-fleet/pennant/internal/rollout"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const (
@@ -112,7 +113,7 @@ func (o *planOptions) run(cmd *cobra.Command, g *globals) error {
 	case err != nil:
 		return err
 	case result.Summary.Errors > 0:
-		return fmt.Errorf("the plan has %s", counted(result.Summary.Errors, "error"))
+		return fmt.Errorf("the plan has %s", wording.Count(result.Summary.Errors, "error"))
 	case o.detailed && result.HasChanges():
 		return changesStatus
 	}

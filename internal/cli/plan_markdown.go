@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pennant-fleet/pennant/internal/plan"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // These keep a plan within the 65,536 characters of a comment on GitHub, and keep one large object from using them up.
@@ -30,7 +31,7 @@ func planMarkdown(p *plan.Plan) string {
 	for _, group := range p.Groups {
 		// The frame is the group's first line, its tags and its two fences, and the comment's last line.
 		const frame = 5 * maxLineBytes
-		lines, room, shown := []string{clipped("# " + someClusters(group.Clusters))}, maxCommentBytes-out.Len()-frame, 0
+		lines, room, shown := []string{wording.Shorten("# "+someClusters(group.Clusters), maxLineBytes)}, maxCommentBytes-out.Len()-frame, 0
 		for _, change := range group.Changes {
 			next := append([]string{""}, abridged(changeLines(change))...)
 			if room -= len(strings.Join(next, "\n")) + 1; room < 0 {
@@ -43,7 +44,7 @@ func planMarkdown(p *plan.Plan) string {
 		}
 	}
 	if omitted > 0 {
-		fmt.Fprintf(&out, "\n%s did not fit. `pennant plan` prints all as text or JSON.\n", counted(omitted, "more change"))
+		fmt.Fprintf(&out, "\n%s did not fit. `pennant plan` prints all as text or JSON.\n", wording.Count(omitted, "more change"))
 	}
 	return out.String()
 }
@@ -55,9 +56,9 @@ func groupMarkdown(group plan.Group, lines []string, alone bool) string {
 			removals++
 		}
 	}
-	summary, open := counted(len(group.Clusters), "cluster")+": "+counted(len(group.Changes), "change"), ""
+	summary, open := wording.Count(len(group.Clusters), "cluster")+": "+wording.Count(len(group.Changes), "change"), ""
 	if removals > 0 {
-		summary += ", <b>" + counted(removals, "removal") + "</b> among them"
+		summary += ", <b>" + wording.Count(removals, "removal") + "</b> among them"
 	}
 	if removals > 0 || alone {
 		open = " open"
@@ -80,16 +81,9 @@ func abridged(lines []string) []string {
 		lines = append(lines[:maxChangeLines], fmt.Sprintf("      ... and %d more lines", rest))
 	}
 	for i := range lines {
-		lines[i] = clipped(lines[i])
+		lines[i] = wording.Shorten(lines[i], maxLineBytes)
 	}
 	return lines
-}
-
-func clipped(line string) string {
-	if len(line) <= maxLineBytes {
-		return line
-	}
-	return strings.ToValidUTF8(line[:maxLineBytes], "") + "..."
 }
 
 // fenced uses a fence that is longer than any run of backticks within.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/plan"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // namedClusters is how many clusters of a group are named. The JSON has all.
@@ -30,13 +31,13 @@ func planHeadline(p *plan.Plan) string {
 	s := p.Summary
 	switch {
 	case len(p.Groups) == 0 && s.Errors > 0:
-		return fmt.Sprintf("The plan has %s, and no other change on %s.", counted(s.Errors, "error"), counted(s.Clusters, "cluster"))
+		return fmt.Sprintf("The plan has %s, and no other change on %s.", wording.Count(s.Errors, "error"), wording.Count(s.Clusters, "cluster"))
 	case len(p.Groups) == 0 && p.HasChanges():
-		return fmt.Sprintf("No known changes on %s, but some are unknown.", counted(s.Clusters, "cluster"))
+		return fmt.Sprintf("No known changes on %s, but some are unknown.", wording.Count(s.Clusters, "cluster"))
 	case len(p.Groups) == 0:
-		return fmt.Sprintf("No changes on %s.", counted(s.Clusters, "cluster"))
+		return fmt.Sprintf("No changes on %s.", wording.Count(s.Clusters, "cluster"))
 	}
-	text := fmt.Sprintf("%d of %s touched: %d added, %d changed, %d removed", s.ClustersTouched, counted(s.Clusters, "cluster"), s.Added, s.Changed, s.Removed)
+	text := fmt.Sprintf("%d of %s touched: %d added, %d changed, %d removed", s.ClustersTouched, wording.Count(s.Clusters, "cluster"), s.Added, s.Changed, s.Removed)
 	for _, other := range []struct {
 		count int
 		words string
@@ -46,7 +47,7 @@ func planHeadline(p *plan.Plan) string {
 		}
 	}
 	if s.Errors > 0 {
-		text += "; " + counted(s.Errors, "error")
+		text += "; " + wording.Count(s.Errors, "error")
 	}
 	return text + "."
 }
@@ -74,7 +75,7 @@ func someClusters(clusters []assignment.Cluster) string {
 	for _, id := range clusters[:min(len(clusters), namedClusters)] {
 		named = append(named, string(id))
 	}
-	text := counted(len(clusters), "cluster") + ": " + strings.Join(named, ", ")
+	text := wording.Count(len(clusters), "cluster") + ": " + strings.Join(named, ", ")
 	if rest := len(clusters) - len(named); rest > 0 {
 		text += fmt.Sprintf(" and %d more", rest)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/internal/fileset"
 	"github.com/pennant-fleet/pennant/internal/validate"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 func newValidateCommand(g *globals) *cobra.Command {
@@ -78,9 +79,9 @@ func validateFiles(cmd *cobra.Command, g *globals, f *fleetFlags) (*validate.Rep
 
 func validationText(r *validate.Report) string {
 	summary := fmt.Sprintf("%s and %s in %s, with %s.\n",
-		counted(len(r.Errors), "error"), counted(len(r.Warnings), "warning"), counted(r.Objects, "object"), counted(r.Clusters, "cluster"))
+		wording.Count(len(r.Errors), "error"), wording.Count(len(r.Warnings), "warning"), wording.Count(r.Objects, "object"), wording.Count(r.Clusters, "cluster"))
 	if len(r.Skipped) > 0 {
-		summary += fmt.Sprintf("Skipped %s; -o yaml says why.\n", counted(len(r.Skipped), "file"))
+		summary += fmt.Sprintf("Skipped %s; -o yaml says why.\n", wording.Count(len(r.Skipped), "file"))
 	}
 	return sections(problemList("Not checked:", r.Unchecked), problemList("Warnings:", r.Warnings), problemList("Errors:", r.Errors), summary)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const maxMessageLength = 1000
@@ -45,8 +47,5 @@ func explain(err error) error {
 	text = wrapping.ReplaceAllString(text, "")
 	text = strings.NewReplacer("accumulation err='", "", "accumulating resources from", "resource", " "+mount+"/", " ", "'"+mount+"/", "'").Replace(text)
 	text = strings.Join(strings.Fields(strings.TrimPrefix(text, mount+"/")), " ")
-	if len(text) > maxMessageLength {
-		text = strings.ToValidUTF8(text[:maxMessageLength], "") + "…"
-	}
-	return errors.New(text)
+	return errors.New(wording.Shorten(text, maxMessageLength))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/yuin/gopher-lua/parse"
 
 	"github.com/pennant-fleet/pennant/internal/isolate"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const (
@@ -156,8 +157,5 @@ func (c *chunk) withoutData(message string) string {
 	if key := quotedKey.FindStringSubmatch(message); key != nil && !strings.Contains(c.Script, key[1]) && !strings.Contains(c.Prelude, key[1]) {
 		message = strings.TrimSuffix(message, key[0])
 	}
-	if len(message) > maxMessage {
-		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
-	}
-	return message
+	return wording.Shorten(message, maxMessage)
 }

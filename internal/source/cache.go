@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // ErrPending says that the first fetch for a request has not finished.
@@ -142,10 +144,8 @@ func (c *Cache) keepCurrent(ctx context.Context, key string, e *entry) {
 			next = since.Add(e.job.interval - since.Sub(c.started)%e.job.interval)
 			since, retry = next, firstRetry
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, time.Until(next)) {
 			return
-		case <-time.After(time.Until(next)):
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/pennant-fleet/pennant/internal/digest"
 )
 
 const (
@@ -36,7 +38,7 @@ func newChart(packed []byte) (*Chart, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a valid chart: %w", err)
 	}
-	return &Chart{Name: loaded.Name(), Version: loaded.Metadata.Version, Digest: sha256Hex(packed), Archive: packed}, nil
+	return &Chart{Name: loaded.Name(), Version: loaded.Metadata.Version, Digest: digest.Bytes(packed), Archive: packed}, nil
 }
 
 func loadChart(packed []byte) (*helmchart.Chart, error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/pennant-fleet/pennant/internal/digest"
 	"github.com/pennant-fleet/pennant/internal/sandbox/chartrepo"
 )
 
@@ -36,7 +37,7 @@ func TestVersionsAndRangesResolve(t *testing.T) {
 			"": "3.9.0", "~1": "1.10.0", "1.2": "1.2.0", ">=1.0.0 <1.5.0": "1.2.0", ">=0.0.0-0": "4.0.0-rc.1",
 		} {
 			chart := cache.chart(ChartRequest{RepositoryURL: url + "/", Name: "web", Version: wanted})
-			if chart.Name != "web" || chart.Version != want || chart.Digest != sha256Hex(must(web(want).Archive())) {
+			if chart.Name != "web" || chart.Version != want || chart.Digest != digest.Bytes(must(web(want).Archive())) {
 				t.Errorf("%q gave %s %s, want %s", wanted, chart.Name, chart.Version, want)
 			}
 		}
@@ -126,11 +127,11 @@ func TestIndexEntriesAreFollowedAndChecked(t *testing.T) {
 		index []byte
 		want  string
 	}{
-		"relative":     {indexFor("../files/web.tgz", sha256Hex(packed)), ""},
-		"absolute":     {indexFor(absolute, "sha256:"+sha256Hex(packed)), ""},
+		"relative":     {indexFor("../files/web.tgz", digest.Bytes(packed)), ""},
+		"absolute":     {indexFor(absolute, "sha256:"+digest.Bytes(packed)), ""},
 		"gzipped":      {gzipped(indexFor(absolute, "")), ""},
 		"in-registry":  {indexFor(repo.OCIURL()+"/web:1.0.0", ""), ""},
-		"wrong-digest": {indexFor(absolute, sha256Hex(nil)), "does not have the digest"},
+		"wrong-digest": {indexFor(absolute, digest.Bytes(nil)), "does not have the digest"},
 		"gone":         {indexFor("gone.tgz?token="+password, ""), "gone.tgz: the server answered 404"},
 		"not-a-chart":  {indexFor("../files/page.tgz", ""), "not a gzipped archive"},
 		"login-page":   {[]byte("<html>" + password), "not a Helm repository index"},

@@ -9,6 +9,8 @@ import (
 	"path"
 	"strings"
 	"time"
+
+	"github.com/pennant-fleet/pennant/internal/digest"
 )
 
 // chartFetcher serves one ChartRequest, one attempt at a time.
@@ -108,12 +110,12 @@ func (f *chartFetcher) lookUp(ctx context.Context, web *webClient, since time.Ti
 	}
 }
 
-func downloadChart(ctx context.Context, web *webClient, address *url.URL, digest string) ([]byte, error) {
+func downloadChart(ctx context.Context, web *webClient, address *url.URL, indexed string) ([]byte, error) {
 	packed, _, err := web.get(ctx, address, maxChartBytes, nil)
 	if err != nil {
 		return nil, err
 	}
-	if digest != "" && !strings.EqualFold(strings.TrimPrefix(digest, "sha256:"), sha256Hex(packed)) {
+	if indexed != "" && !strings.EqualFold(strings.TrimPrefix(indexed, "sha256:"), digest.Bytes(packed)) {
 		return nil, fmt.Errorf("%s does not have the digest that the repository's index gives", display(address))
 	}
 	return packed, nil

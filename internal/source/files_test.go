@@ -14,6 +14,8 @@ import (
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
+
+	"github.com/pennant-fleet/pennant/internal/digest"
 )
 
 func TestUnderListsAFileOrFolder(t *testing.T) {
@@ -125,7 +127,7 @@ func TestArtifactsAreCheckedAgainstTheirDigest(t *testing.T) {
 		fmt.Sprintf("sha256:%x", sha256.Sum256(packed)): "",
 		fmt.Sprintf("sha384:%x", sha512.Sum384(packed)): "",
 		fmt.Sprintf("sha512:%x", sha512.Sum512(packed)): "",
-		"sha256:" + sha256Hex(nil):                      "does not have the digest",
+		"sha256:" + digest.Bytes(nil):                   "does not have the digest",
 		"blake3:00":                                     `"blake3" is not supported`,
 		"":                                              "no digest",
 	} {

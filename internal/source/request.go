@@ -8,11 +8,10 @@
 package source
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"time"
 
+	"github.com/pennant-fleet/pennant/internal/digest"
 	"github.com/pennant-fleet/pennant/internal/netguard"
 )
 
@@ -105,10 +104,5 @@ func (a Access) key() string {
 
 // keyOf hashes strings and byte slices. Quoting keeps their boundaries apart.
 func keyOf(kind string, parts ...any) string {
-	return kind + "/" + sha256Hex(fmt.Appendf(nil, "%q", parts))
-}
-
-func sha256Hex(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+	return kind + "/" + digest.Bytes(fmt.Appendf(nil, "%q", parts))
 }

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 var (
@@ -52,8 +54,5 @@ func redact(err error) error {
 	text := urlUser.ReplaceAllString(err.Error(), "://")
 	text = urlQuery.ReplaceAllString(text, "$1")
 	text = localAddress.ReplaceAllString(text, "$1")
-	if len(text) > maxLength {
-		text = strings.ToValidUTF8(text[:maxLength], "") + "…"
-	}
-	return errors.New(text)
+	return errors.New(wording.Shorten(text, maxLength))
 }

@@ -11,6 +11,7 @@ import (
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/pause"
 	"github.com/pennant-fleet/pennant/internal/promotion"
 )
 
@@ -23,10 +24,8 @@ func (t Target) Follow(ctx context.Context, seen func(*Progress) (done bool, err
 		if done, err := t.follow(ctx, seen); done || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, rewatchPause) {
 			return ctx.Err()
-		case <-time.After(rewatchPause):
 		}
 	}
 }

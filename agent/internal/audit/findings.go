@@ -7,12 +7,12 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const maxText = 256
@@ -27,7 +27,7 @@ type findings struct {
 }
 
 func (f *findings) add(found finding) {
-	found.Bundle, found.Message = shorten(found.Bundle), shorten(found.Message)
+	found.Bundle, found.Message = wording.Shorten(found.Bundle, maxText), wording.Shorten(found.Message, maxText)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.byType == nil {
@@ -75,13 +75,6 @@ func (f *findings) first() []finding {
 func compareFindings(a, b finding) int {
 	return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind),
 		cmp.Compare(a.Name, b.Name), cmp.Compare(a.Bundle, b.Bundle), cmp.Compare(a.Message, b.Message))
-}
-
-func shorten(text string) string {
-	if len(text) > maxText {
-		text = text[:maxText] + "..."
-	}
-	return strings.ToValidUTF8(text, "")
 }
 
 // cause words an error without repeating it, since a server's refusal or a parser's complaint may quote a Secret.

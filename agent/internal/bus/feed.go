@@ -10,6 +10,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/hublink"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // feed keeps one route connected. The Bus's mutex guards what changes.
@@ -58,10 +59,8 @@ func (b *Bus) start(ctx context.Context, r route, running *sync.WaitGroup) *feed
 			if time.Since(started) > time.Minute {
 				pauses = hublink.Backoff()
 			}
-			select {
-			case <-ctx.Done():
+			if !pause.For(ctx, pauses.Step()) {
 				return
-			case <-time.After(pauses.Step()):
 			}
 		}
 	})

@@ -26,9 +26,9 @@ type fixture struct {
 
 // newFixture's runner has timers too slow to help a test that does not shorten them.
 func newFixture(t *testing.T) *fixture {
-	namespace := newNamespace(t)
+	namespace := sandboxtest.Namespace(t, cluster)
 	client, err := kube.NewClient(cluster.Config)
-	must(t, err)
+	sandboxtest.Must(t, err)
 	sandbox := script.New()
 	t.Cleanup(sandbox.Close)
 	runner := New(client, kube.NewWatcher(t.Context(), client), sandbox)
@@ -38,7 +38,7 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) put(name, state string) {
 	f.t.Helper()
-	apply(f.t, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: %s, labels: {app: %[2]s}}, data: {state: %s}}", f.namespace, name, state)
+	sandboxtest.Apply(f.t, cluster, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: %s, labels: {app: %[2]s}}, data: {state: %s}}", f.namespace, name, state)
 }
 
 // configMaps checks the ConfigMap named app, or all for "".
@@ -156,7 +156,7 @@ func TestNewGateNeverJudgesStateFromBeforeIt(t *testing.T) {
 	shared := f.watcher.Subscribe(kube.Query{GVK: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Namespace: f.namespace}, func(_, _ string) { <-stuck })
 	defer shared.Close()
 	defer close(stuck)
-	must(t, shared.Wait(t.Context()))
+	sandboxtest.Must(t, shared.Wait(t.Context()))
 
 	f.put("a", "down")
 	f.open(Deploy, "run", check).expect("state is down")

@@ -53,7 +53,7 @@ func (f *fixture) awaitJobs(count int) (jobs []unstructured.Unstructured) {
 func (f *fixture) finishJob(status string) types.UID {
 	f.t.Helper()
 	job, err := f.jobs().Patch(f.t.Context(), f.awaitJobs(1)[0].GetName(), types.MergePatchType, []byte(status), metav1.PatchOptions{}, "status")
-	must(f.t, err)
+	sandboxtest.Must(f.t, err)
 	return job.GetUID()
 }
 
@@ -68,7 +68,7 @@ func TestJobRunsOnceAfterEarlierChecksAndIsCleanedUp(t *testing.T) {
 	f.finishJob(succeeded)
 	w.await("")
 	f.awaitJobs(0)
-	must(t, w.Evaluate(t.Context()))
+	sandboxtest.Must(t, w.Evaluate(t.Context()))
 	f.awaitJobs(0)
 }
 
@@ -118,10 +118,10 @@ func TestStrangersJobIsNeitherAdoptedNorDeleted(t *testing.T) {
 	f.awaitJobs(0)
 
 	stranger := &unstructured.Unstructured{}
-	must(t, stranger.UnmarshalJSON(f.smokeTest().Job))
+	sandboxtest.Must(t, stranger.UnmarshalJSON(f.smokeTest().Job))
 	stranger.SetName(name)
 	_, err := f.jobs().Create(t.Context(), stranger, metav1.CreateOptions{})
-	must(t, err)
+	sandboxtest.Must(t, err)
 	uid := f.finishJob(succeeded)
 
 	w := f.open(Deploy, "run", f.smokeTest())

@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 )
 
 const errorRateQuery = `sum(rate(errors{app="a+b"}[5m]))`
@@ -112,7 +113,7 @@ func TestMetricSourceUsesTheSecretInTheManagedCluster(t *testing.T) {
 	defer server.Close()
 	ca := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
 	for name, keys := range map[string]string{"token": "token: sesame", "basic": "username: ali, password: sesame", "wrong": "token: barley"} {
-		apply(t, "{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: %s}, data: {ca.crt: %s}, stringData: {%s}}", f.namespace, name, ca, keys)
+		sandboxtest.Apply(t, cluster, "{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: %s}, data: {ca.crt: %s}, stringData: {%s}}", f.namespace, name, ca, keys)
 	}
 
 	for name, want := range map[string]string{"token": "", "basic": "", "wrong": "HTTP status 401", "missing": "read Secret " + f.namespace + "/missing"} {

@@ -10,24 +10,25 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/pennant-fleet/pennant/internal/sandbox/fluxcrds"
+	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 )
 
 func TestReadyGateFollowsFluxsAnswerForTheAppliedGeneration(t *testing.T) {
 	f := newFixture(t)
-	must(t, cluster.Apply(t.Context(), fluxcrds.Manifest()))
+	sandboxtest.Must(t, cluster.Apply(t.Context(), fluxcrds.Manifest()))
 	resource := schema.GroupVersionResource{Group: "helm.toolkit.fluxcd.io", Version: "v2", Resource: "helmreleases"}
 	releases := f.client.Dynamic.Resource(resource).Namespace(f.namespace)
 	release := func(name, spec string) *unstructured.Unstructured {
-		apply(t, "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {namespace: %s, name: %s}, spec: {%s}}", f.namespace, name, spec)
+		sandboxtest.Apply(t, cluster, "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {namespace: %s, name: %s}, spec: {%s}}", f.namespace, name, spec)
 		object, err := releases.Get(t.Context(), name, metav1.GetOptions{})
-		must(t, err)
+		sandboxtest.Must(t, err)
 		return object
 	}
 	answer := func(name string, generation int, status, reason, message string) {
 		patch := fmt.Sprintf(`{"status": {"conditions": [{"type": "Ready", "observedGeneration": %d, "status": %q, "reason": %q, "message": %q}]}}`,
 			generation, status, reason, message)
 		_, err := releases.Patch(t.Context(), name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, "status")
-		must(t, err)
+		sandboxtest.Must(t, err)
 	}
 	gate := func(objects ...*unstructured.Unstructured) *waiter {
 		return f.wait(func(changed func()) *Gate { return f.ReadyGate(objects, changed) })

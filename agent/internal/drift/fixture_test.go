@@ -39,14 +39,14 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	f := &fixture{t: t, namespace: newNamespace(t)}
+	f := &fixture{t: t, namespace: sandboxtest.Namespace(t, cluster)}
 	var err error
 	f.admin, err = kube.NewClient(cluster.Config)
-	must(t, err)
+	sandboxtest.Must(t, err)
 	config := rest.CopyConfig(cluster.Config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { f.next = next; return f })
 	client, err := kube.NewClient(config)
-	must(t, err)
+	sandboxtest.Must(t, err)
 	f.Guard = New(t.Context(), client, kube.NewWatcher(t.Context(), f.admin), func(_ string, err error) {
 		f.log.Lock()
 		defer f.log.Unlock()
@@ -89,7 +89,7 @@ func (f *fixture) expectNoWrites() {
 func (f *fixture) api(object *unstructured.Unstructured) dynamic.ResourceInterface {
 	f.t.Helper()
 	resource, err := f.admin.Resource(f.t.Context(), object.GroupVersionKind())
-	must(f.t, err)
+	sandboxtest.Must(f.t, err)
 	return f.admin.Dynamic.Resource(resource.GroupVersionResource).Namespace(object.GetNamespace())
 }
 
@@ -97,7 +97,7 @@ func (f *fixture) api(object *unstructured.Unstructured) dynamic.ResourceInterfa
 func (f *fixture) parse(manifest string) *unstructured.Unstructured {
 	f.t.Helper()
 	object := &unstructured.Unstructured{}
-	must(f.t, yaml.Unmarshal([]byte(strings.ReplaceAll(manifest, "NAMESPACE", f.namespace)), object))
+	sandboxtest.Must(f.t, yaml.Unmarshal([]byte(strings.ReplaceAll(manifest, "NAMESPACE", f.namespace)), object))
 	if object.GetLabels() == nil {
 		object.SetLabels(map[string]string{names.FeatureLabel: "Resources"})
 	}
@@ -108,7 +108,7 @@ func (f *fixture) deploy(manifest string, ignore ...string) Target {
 	f.t.Helper()
 	object := f.parse(manifest)
 	_, err := f.api(object).Apply(f.t.Context(), object.GetName(), object, metav1.ApplyOptions{FieldManager: names.FieldManager, Force: true})
-	must(f.t, err)
+	sandboxtest.Must(f.t, err)
 	return Target{Object: object, FieldManager: names.FieldManager, Ignore: ignore}
 }
 
@@ -120,13 +120,13 @@ func (f *fixture) edit(target Target, patch string, subresource ...string) {
 	}
 	options := metav1.PatchOptions{FieldManager: "someone-else"}
 	_, err := f.api(target.Object).Patch(f.t.Context(), target.Object.GetName(), patchType, []byte(patch), options, subresource...)
-	must(f.t, err)
+	sandboxtest.Must(f.t, err)
 }
 
 func (f *fixture) delete(target Target) {
 	f.t.Helper()
 	propagation := metav1.DeletePropagationBackground
-	must(f.t, f.api(target.Object).Delete(f.t.Context(), target.Object.GetName(), metav1.DeleteOptions{PropagationPolicy: &propagation}))
+	sandboxtest.Must(f.t, f.api(target.Object).Delete(f.t.Context(), target.Object.GetName(), metav1.DeleteOptions{PropagationPolicy: &propagation}))
 }
 
 // live returns nil for an object that does not exist.
@@ -136,7 +136,7 @@ func (f *fixture) live(target Target) *unstructured.Unstructured {
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
-	must(f.t, err)
+	sandboxtest.Must(f.t, err)
 	return object
 }
 

@@ -176,7 +176,7 @@ func TestFieldsThatWeDoNotOwnAreGuardedWithoutAWrite(t *testing.T) {
 	f := newFixture(t)
 	adopted := Target{Object: f.parse(deployment("web:1", "")), FieldManager: names.FieldManager}
 	_, err := f.api(adopted.Object).Create(t.Context(), adopted.Object, metav1.CreateOptions{FieldManager: "predecessor"})
-	must(t, err)
+	sandboxtest.Must(t, err)
 	taken := f.deploy(settings)
 	f.edit(taken, repaint)
 	f.edit(taken, `{"data": {"colour": "red"}}`)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
+	"github.com/pennant-fleet/pennant/agent/internal/keylock"
 	"github.com/pennant-fleet/pennant/internal/release"
 )
 
@@ -23,8 +24,9 @@ type Engine struct {
 	config    *rest.Config
 	transport func() (http.RoundTripper, error)
 
-	mu   sync.Mutex
-	busy map[release.Ref]chan struct{}
+	busy keylock.Set[release.Ref]
+
+	mu sync.Mutex
 	// tallies holds the failures of releases that have no record to hold them.
 	tallies map[release.Ref]tally
 }
@@ -46,7 +48,6 @@ func New(config *rest.Config) *Engine {
 	return &Engine{
 		config:    config,
 		transport: sync.OnceValues(func() (http.RoundTripper, error) { return rest.TransportFor(config) }),
-		busy:      map[release.Ref]chan struct{}{},
 		tallies:   map[release.Ref]tally{},
 	}
 }
@@ -133,9 +134,9 @@ func (e *Engine) Plan(ctx context.Context, r *release.Release, archive []byte) (
 
 // exclusively opens a session that holds the release's lock until it is closed.
 func (e *Engine) exclusively(ctx context.Context, ref release.Ref, user string) (*session, error) {
-	unlock, err := e.lock(ctx, ref)
+	unlock, err := e.busy.Take(ctx, ref)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("wait for release %s: %w", ref, err)
 	}
 	s, err := e.open(ctx, ref, user)
 	if err != nil {
@@ -144,32 +145,6 @@ func (e *Engine) exclusively(ctx context.Context, ref release.Ref, user string) 
 	}
 	s.closers = append(s.closers, unlock)
 	return s, nil
-}
-
-func (e *Engine) lock(ctx context.Context, ref release.Ref) (unlock func(), err error) {
-	for ctx.Err() == nil {
-		e.mu.Lock()
-		done, taken := e.busy[ref]
-		if !taken {
-			done = make(chan struct{})
-			e.busy[ref] = done
-		}
-		e.mu.Unlock()
-
-		if !taken {
-			return func() {
-				e.mu.Lock()
-				defer e.mu.Unlock()
-				delete(e.busy, ref)
-				close(done)
-			}, nil
-		}
-		select {
-		case <-done:
-		case <-ctx.Done():
-		}
-	}
-	return nil, fmt.Errorf("wait for release %s: %w", ref, ctx.Err())
 }
 
 func (e *Engine) remember(ref release.Ref, t tally) {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const (
@@ -82,10 +84,7 @@ func (d *deployment) concealText(message string) string {
 		}
 	}
 	message = strings.Join(strings.Fields(message), " ")
-	if len(message) > maxMessage {
-		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
-	}
-	return message
+	return wording.Shorten(message, maxMessage)
 }
 
 func (d *deployment) isName(text string) bool {

@@ -1,7 +1,6 @@
 package helm_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -33,6 +32,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/manifest"
 	"github.com/pennant-fleet/pennant/internal/release"
 	"github.com/pennant-fleet/pennant/internal/sandbox/chartrepo"
+	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 )
 
@@ -46,22 +46,7 @@ func TestMain(m *testing.M) {
 		printWarnings()
 		return
 	}
-	os.Exit(runWithCluster(m))
-}
-
-func runWithCluster(m *testing.M) int {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	plane, err := servers.Start(ctx, servers.Options{})
-	if err == nil {
-		defer plane.Stop()
-		cluster, err = plane.AddCluster(ctx, "target")
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
-	return m.Run()
+	sandboxtest.Main(m, &cluster)
 }
 
 // Templates for test charts. Nothing runs workloads here, so a Deployment never becomes ready.

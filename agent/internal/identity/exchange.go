@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/pennant-fleet/pennant/internal/credential"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // patience is how long a request may go unanswered before it is made again.
@@ -35,10 +36,8 @@ func (e exchange) obtain(ctx context.Context, token string, holding credential.H
 	}
 	pauses := wait.Backoff{Duration: 20 * time.Millisecond, Factor: 1.5, Jitter: 0.2, Steps: 20, Cap: 10 * time.Second}
 	for time.Since(asked) < patience {
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, pauses.Step()) {
 			return nil, ctx.Err()
-		case <-time.After(pauses.Step()):
 		}
 		grant, err := e.grant(ctx, token)
 		if err != nil {

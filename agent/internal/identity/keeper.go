@@ -19,6 +19,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/credential"
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/kube"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // settled is how long tokens must have worked before a refusal is answered without a pause.
@@ -86,10 +87,7 @@ func (k *Keeper) Run(ctx context.Context) {
 		} else if ctx.Err() == nil {
 			logr.FromContextOrDiscard(ctx).Error(err, "Cannot get credentials for the hub")
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pauses.Step()):
-		}
+		pause.For(ctx, pauses.Step())
 	}
 }
 

@@ -33,10 +33,10 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	f := &fixture{t: t, namespace: newNamespace(t)}
+	f := &fixture{t: t, namespace: sandboxtest.Namespace(t, cluster)}
 	var err error
 	f.client, err = kube.NewClient(cluster.Config)
-	must(t, err)
+	sandboxtest.Must(t, err)
 	sandbox := script.New()
 	t.Cleanup(sandbox.Close)
 	f.Observer = New(t.Context(), kube.NewWatcher(t.Context(), f.client), sandbox, func() {
@@ -54,7 +54,7 @@ func (f *fixture) configMaps(lua string) libv1.EventSourceSpec {
 
 func (f *fixture) put(name, data string) {
 	f.t.Helper()
-	apply(f.t, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: %s}, data: {%s}}", f.namespace, name, data)
+	sandboxtest.Apply(f.t, cluster, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: %s}, data: {%s}}", f.namespace, name, data)
 }
 
 // await waits for those matches, and for an error and a warning that contain those texts or are empty like them.
@@ -87,7 +87,7 @@ func (f *fixture) await(id, matches, failure, warning string) (result Result, ch
 func TestFirstResultIsCompleteAndOnlyDifferencesAreAnnounced(t *testing.T) {
 	f := newFixture(t)
 	f.put("a", "colour: red")
-	apply(t, "{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: s}}", f.namespace)
+	sandboxtest.Apply(t, cluster, "{apiVersion: v1, kind: Secret, metadata: {namespace: %s, name: s}}", f.namespace)
 	spec := f.configMaps(luaRed)
 	spec.ResourceSelectors = append(spec.ResourceSelectors, libv1.ResourceSelector{Version: "v1", Kind: "Secret", Namespace: f.namespace})
 	f.watch(specs{"id": spec})
@@ -110,12 +110,12 @@ func TestFirstResultIsCompleteAndOnlyDifferencesAreAnnounced(t *testing.T) {
 
 func TestMatchEndsWhenDeletionStarts(t *testing.T) {
 	f := newFixture(t)
-	apply(t, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: a, finalizers: [example.com/hold]}}", f.namespace)
+	sandboxtest.Apply(t, cluster, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: a, finalizers: [example.com/hold]}}", f.namespace)
 	f.watch(specs{"id": f.configMaps("")})
 	f.await("id", "a", "", "")
 
 	configMaps := f.client.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("configmaps"))
-	must(t, configMaps.Namespace(f.namespace).Delete(t.Context(), "a", metav1.DeleteOptions{}))
+	sandboxtest.Must(t, configMaps.Namespace(f.namespace).Delete(t.Context(), "a", metav1.DeleteOptions{}))
 	f.await("id", "", "", "")
 }
 
@@ -155,7 +155,7 @@ func TestAbsentKindIsEmptyButAnUnservedVersionIsAnError(t *testing.T) {
 	f := newFixture(t)
 	group := f.namespace + ".example.com"
 	serveV1 := func(served bool) {
-		apply(t, `
+		sandboxtest.Apply(t, cluster, `
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: widgets.%[1]s}
@@ -171,7 +171,7 @@ spec:
 	f.await("id", "", "", "does not serve this kind")
 
 	serveV1(true)
-	apply(t, "{apiVersion: %s/v1, kind: Widget, metadata: {name: a}}", group)
+	sandboxtest.Apply(t, cluster, "{apiVersion: %s/v1, kind: Widget, metadata: {name: a}}", group)
 	f.await("id", "a", "", "")
 	serveV1(false)
 	f.await("id", "a", "is not served", "")

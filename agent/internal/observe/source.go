@@ -13,6 +13,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/kube"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 const (
@@ -78,10 +79,7 @@ func (s *source) run(ctx context.Context, recheck time.Duration, publish func(Re
 		}
 		if !errors.Is(result.Err, kube.ErrNotSynced) {
 			publish(result)
-			select {
-			case <-ctx.Done():
-			case <-time.After(min(max(took, shortestPause), longestPause)):
-			}
+			pause.For(ctx, min(max(took, shortestPause), longestPause))
 		}
 
 		select {

@@ -28,9 +28,9 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	namespace := newNamespace(t)
+	namespace := sandboxtest.Namespace(t, cluster)
 	client, err := kube.NewClient(cluster.Config)
-	must(t, err)
+	sandboxtest.Must(t, err)
 	return &fixture{t: t, client: client, namespace: namespace}
 }
 
@@ -44,12 +44,12 @@ func (f *fixture) start(workloads ...*unstructured.Unstructured) (*reload.Reload
 func (f *fixture) put(kind, name, value string) {
 	f.t.Helper()
 	field := map[string]string{"ConfigMap": "data", "Secret": "stringData"}[kind]
-	apply(f.t, "{apiVersion: v1, kind: %s, metadata: {namespace: %s, name: %s}, %s: {key: %s}}", kind, f.namespace, name, field, value)
+	sandboxtest.Apply(f.t, cluster, "{apiVersion: v1, kind: %s, metadata: {namespace: %s, name: %s}, %s: {key: %s}}", kind, f.namespace, name, field, value)
 }
 
 func (f *fixture) deploy(kind, name, pod string) *unstructured.Unstructured {
 	f.t.Helper()
-	apply(f.t, `{apiVersion: apps/v1, kind: %s, metadata: {namespace: %s, name: %s},
+	sandboxtest.Apply(f.t, cluster, `{apiVersion: apps/v1, kind: %s, metadata: {namespace: %s, name: %s},
   spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {%s}}}}`, kind, f.namespace, name, pod)
 	return f.get(kind, name)
 }
@@ -58,7 +58,7 @@ func (f *fixture) get(kind, name string) *unstructured.Unstructured {
 	f.t.Helper()
 	resource := appsv1.SchemeGroupVersion.WithResource(strings.ToLower(kind) + "s")
 	object, err := f.client.Dynamic.Resource(resource).Namespace(f.namespace).Get(f.t.Context(), name, metav1.GetOptions{})
-	must(f.t, err)
+	sandboxtest.Must(f.t, err)
 	return object
 }
 
@@ -143,8 +143,8 @@ func TestOnlyChangedDataRestarts(t *testing.T) {
 	last := f.awaitRecord(workload, state{}, false)
 
 	configMaps := f.client.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(f.namespace)
-	must(t, configMaps.Delete(t.Context(), "a", metav1.DeleteOptions{}))
-	apply(t, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: a, labels: {new: label}}, data: {key: one}}", f.namespace)
+	sandboxtest.Must(t, configMaps.Delete(t.Context(), "a", metav1.DeleteOptions{}))
+	sandboxtest.Apply(t, cluster, "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: a, labels: {new: label}}, data: {key: one}}", f.namespace)
 	f.put("Secret", "a", "namesake")
 	workload = f.deploy("Deployment", "web", container+`, volumes: [
   {name: a, configMap: {name: a}}, {name: b, configMap: {name: b}}, {name: c, configMap: {name: c, optional: true}}]`)

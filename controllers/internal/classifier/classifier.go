@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
+	"github.com/pennant-fleet/pennant/controllers/internal/pool"
 	"github.com/pennant-fleet/pennant/controllers/internal/survey"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/classify"
@@ -76,12 +76,8 @@ func New(ctx context.Context, config Config) (*Controller, error) {
 // Start implements manager.Runnable.
 func (c *Controller) Start(ctx context.Context) error {
 	var running sync.WaitGroup
-	for range labelWorkers {
-		running.Go(func() { work(ctx, c.toLabel, c.Log.WithValues("task", "label"), c.label) })
-	}
-	for range statusWorkers {
-		running.Go(func() { work(ctx, c.toDescribe, c.Log.WithValues("task", "describe"), c.describe) })
-	}
+	running.Go(func() { work(ctx, c.toLabel, labelWorkers, c.Log.WithValues("task", "label"), c.label) })
+	running.Go(func() { work(ctx, c.toDescribe, statusWorkers, c.Log.WithValues("task", "describe"), c.describe) })
 	running.Wait()
 	return nil
 }
@@ -168,17 +164,6 @@ func newQueue[K comparable](ctx context.Context, name string) workqueue.TypedRat
 	return queue
 }
 
-func work[K comparable](ctx context.Context, queue workqueue.TypedRateLimitingInterface[K], log logr.Logger, do func(context.Context, K) error) {
-	for {
-		key, shutDown := queue.Get()
-		if shutDown || ctx.Err() != nil {
-			return
-		}
-		if err := do(ctx, key); err == nil {
-			queue.Forget(key)
-		} else if queue.AddRateLimited(key); !apierrors.IsConflict(err) && ctx.Err() == nil {
-			log.Error(err, "Cannot classify", "name", key)
-		}
-		queue.Done(key)
-	}
+func work[K comparable](ctx context.Context, queue workqueue.TypedRateLimitingInterface[K], workers int, log logr.Logger, do func(context.Context, K) error) {
+	pool.Run(ctx, queue, workers, pool.Retrying(queue, do, func(key K, err error) { log.Error(err, "Cannot classify", "name", key) }))
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/classify"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const (
@@ -53,18 +54,11 @@ func (s *sample) addIf(applies bool, id assignment.Cluster, message string) {
 
 // say puts the count into format, and adds the first cluster.
 func (s *sample) say(format string) string {
-	text := fmt.Sprintf(format, clusters(s.count)) + ": cluster " + s.first[0].Cluster
+	text := fmt.Sprintf(format, wording.Count(s.count, "cluster")) + ": cluster " + s.first[0].Cluster
 	if s.first[0].Message != "" {
 		text += ": " + s.first[0].Message
 	}
 	return text
-}
-
-func clusters(count int32) string {
-	if count == 1 {
-		return "1 cluster"
-	}
-	return fmt.Sprintf("%d clusters", count)
 }
 
 // describe looks after a Classifier's finalizer and status.
@@ -159,5 +153,5 @@ func (t *tally) condition(r *classify.Rule) (kind, reason, message string) {
 	case t.pending.count > 0:
 		return pennantv1.ReconcilingCondition, pennantv1.ProgressingReason, t.pending.say("waiting for the answer of %s")
 	}
-	return pennantv1.ReadyCondition, pennantv1.SucceededReason, "matches " + clusters(t.matching)
+	return pennantv1.ReadyCondition, pennantv1.SucceededReason, "matches " + wording.Count(t.matching, "cluster")
 }

@@ -112,17 +112,9 @@ func (g *Guard) crdLeaves(ctx context.Context, kind schema.GroupVersionKind, obj
 
 // Start implements manager.Runnable.
 func (g *Guard) Start(ctx context.Context) error {
-	pool.Run(ctx, g.queue, workers, func(ctx context.Context, id identity) {
-		err := g.release(ctx, id)
-		if err == nil {
-			g.queue.Forget(id)
-			return
-		}
-		if !apierrors.IsConflict(err) && ctx.Err() == nil {
-			g.log.Error(err, "Cannot release an object that goes with its CRD", "kind", id.kind.Kind, "object", id.key)
-		}
-		g.queue.AddRateLimited(id)
-	})
+	pool.Run(ctx, g.queue, workers, pool.Retrying(g.queue, g.release, func(id identity, err error) {
+		g.log.Error(err, "Cannot release an object that goes with its CRD", "kind", id.kind.Kind, "object", id.key)
+	}))
 	return nil
 }
 

@@ -15,28 +15,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/controllers/internal/pool"
 )
 
 const writeTimeout = 30 * time.Second
 
 // work is the only worker.
 func (p *Projector) work(ctx context.Context) error {
-	defer context.AfterFunc(ctx, p.queue.ShutDown)()
-	for {
-		cluster, shutDown := p.queue.Get()
-		if shutDown || ctx.Err() != nil {
-			return nil
+	pool.Run(ctx, p.queue, 1, pool.Retrying(p.queue, p.project, func(cluster types.NamespacedName, err error) {
+		if !apierrors.IsAlreadyExists(err) {
+			p.log.Error(err, "Cannot write a cluster's EventReports", "cluster", cluster)
 		}
-		if err := p.project(ctx, cluster); err == nil {
-			p.queue.Forget(cluster)
-		} else {
-			if ctx.Err() == nil && !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) {
-				p.log.Error(err, "Cannot write a cluster's EventReports", "cluster", cluster)
-			}
-			p.queue.AddRateLimited(cluster)
-		}
-		p.queue.Done(cluster)
-	}
+	}))
+	return nil
 }
 
 // project leaves alone a cluster that Set has not described, as it must while a restarted hub catches up.

@@ -22,6 +22,7 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
 	"github.com/pennant-fleet/pennant/controllers/internal/notify"
+	"github.com/pennant-fleet/pennant/controllers/internal/pool"
 	"github.com/pennant-fleet/pennant/controllers/internal/survey"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/script"
@@ -193,26 +194,17 @@ func (c *Controller) Start(ctx context.Context) error {
 		c.running.Go(func() { o.run(ctx) })
 		return stop
 	})
-	c.running.Go(func() {
-		for c.next(ctx) {
-		}
-	})
+	c.running.Go(func() { pool.Run(ctx, c.queue, 1, c.handle) })
 	if wait.PollUntilContextCancel(ctx, warmPeriod, true, func(context.Context) (bool, error) { return c.Fleet.Warm(), nil }) == nil {
 		c.warmUp()
 	}
 	<-ctx.Done()
 	c.setLaunch(nil)
-	c.queue.ShutDown()
 	c.running.Wait()
 	return nil
 }
 
-func (c *Controller) next(ctx context.Context) bool {
-	ref, shutDown := c.queue.Get()
-	if shutDown {
-		return false
-	}
-	defer c.queue.Done(ref)
+func (c *Controller) handle(ctx context.Context, ref assignment.Ref) {
 	reconcile := c.reconcileClusterHealthCheck
 	if ref.Kind == libv1.HealthCheckKind {
 		reconcile = c.reconcileHealthCheck
@@ -224,5 +216,4 @@ func (c *Controller) next(ctx context.Context) bool {
 		c.Log.Error(err, "Cannot update status", "object", ref.String())
 		c.queue.AddRateLimited(ref)
 	}
-	return ctx.Err() == nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pennant-fleet/pennant/controllers/internal/notify"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 const (
@@ -99,10 +100,8 @@ func (o *outbox) run(ctx context.Context) {
 		case <-o.bell:
 		case <-alarm:
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, gather) {
 			return
-		case <-time.After(gather):
 		}
 	}
 }

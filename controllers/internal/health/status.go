@@ -13,6 +13,7 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const (
@@ -64,7 +65,7 @@ func describe(v view, standings map[string]*standing, stored *libv1.ClusterHealt
 func (v view) readiness(failing, waiting []*row, unsent []libv1.NotificationSummary) readiness {
 	cause := func(rows []*row, what string) string {
 		check, t := rows[0].worst(v.plan)
-		return fmt.Sprintf("%d of %s %s: %s", len(rows), clusters(len(v.rows)), what, change{row: rows[0], check: check, state: t.state}.describe())
+		return fmt.Sprintf("%d of %s %s: %s", len(rows), wording.Count(len(v.rows), "cluster"), what, change{row: rows[0], check: check, state: t.state}.describe())
 	}
 	switch {
 	case v.plan.invalid != nil:
@@ -78,7 +79,7 @@ func (v view) readiness(failing, waiting []*row, unsent []libv1.NotificationSumm
 	case len(v.rows) == 0:
 		return readiness{ready: true, reason: pennantv1.NoClustersReason, message: "no cluster is selected"}
 	}
-	return readiness{ready: true, reason: pennantv1.SucceededReason, message: "passing on " + clusters(len(v.rows))}
+	return readiness{ready: true, reason: pennantv1.SucceededReason, message: "passing on " + wording.Count(len(v.rows), "cluster")}
 }
 
 // worst returns the first check that fails, or else the first that waits.
@@ -144,11 +145,4 @@ func (s *standing) failed(name string) libv1.NotificationSummary {
 func clusterRef(id assignment.Cluster) corev1.ObjectReference {
 	key := id.Key()
 	return corev1.ObjectReference{APIVersion: libv1.GroupVersion.String(), Kind: libv1.SveltosClusterKind, Namespace: key.Namespace, Name: key.Name}
-}
-
-func clusters(count int) string {
-	if count == 1 {
-		return "1 cluster"
-	}
-	return fmt.Sprintf("%d clusters", count)
 }

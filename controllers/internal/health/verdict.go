@@ -14,6 +14,7 @@ import (
 	"github.com/pennant-fleet/pennant/controllers/internal/survey"
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // What a pull agent says can be of any length.
@@ -126,13 +127,11 @@ func describeFinding(f libv1.HealthFinding) string {
 	return joined(fmt.Sprintf("%s %s is %s", f.Resource.Kind, path.Join(f.Resource.Namespace, f.Resource.Name), f.Status), f.Message)
 }
 
-func short(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), maxFindingText)], "")
-}
-
 func joined(subject, detail string) string {
 	if detail == "" {
 		return subject
 	}
 	return subject + ": " + detail
 }
+
+func short(text string) string { return wording.Clip(text, maxFindingText) }

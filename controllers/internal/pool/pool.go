@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
 )
 
@@ -29,4 +30,20 @@ func Run[T comparable](ctx context.Context, queue workqueue.TypedInterface[T], w
 	<-ctx.Done()
 	queue.ShutDown()
 	running.Wait()
+}
+
+// Retrying returns a handler for Run that queues an item again, ever later, while do fails for it.
+// failed is told of each failure but the routine ones: a conflict, or the end of ctx.
+func Retrying[T comparable](queue workqueue.TypedRateLimitingInterface[T], do func(context.Context, T) error, failed func(T, error)) func(context.Context, T) {
+	return func(ctx context.Context, item T) {
+		err := do(ctx, item)
+		if err == nil {
+			queue.Forget(item)
+			return
+		}
+		if !apierrors.IsConflict(err) && ctx.Err() == nil {
+			failed(item, err)
+		}
+		queue.AddRateLimited(item)
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +23,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/promotion"
 	"github.com/pennant-fleet/pennant/internal/rollout"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // maxNote is the most that the API server accepts in an Event.
@@ -264,7 +264,7 @@ func (p *pass) writeStatus(ctx context.Context, status configv1.ClusterPromotion
 }
 
 func (p *pass) tell(kind, reason, note string) {
-	p.Recorder.Eventf(p.promotion.DeepCopy(), nil, kind, reason, "Promote", "%s", strings.ToValidUTF8(note[:min(len(note), maxNote)], ""))
+	p.Recorder.Eventf(p.promotion.DeepCopy(), nil, kind, reason, "Promote", "%s", wording.Clip(note, maxNote))
 }
 
 // finalize deletes the profiles, or those of the checks if the others are to be preserved, and waits for them to go.

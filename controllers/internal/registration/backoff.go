@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/rand/v2"
 	"time"
+
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // backoff yields pauses that double from first up to longest.
@@ -19,15 +21,8 @@ func (b *backoff) next() time.Duration {
 
 func (b *backoff) reset() { b.last = 0 }
 
-// sleep waits for about pause, so that clusters that began together drift
+// sleep waits for about that long, so that clusters that began together drift
 // apart. It returns false if ctx ends first.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	timer := time.NewTimer(time.Duration(float64(pause) * (0.9 + 0.2*rand.Float64())))
-	defer timer.Stop()
-	select {
-	case <-ctx.Done():
-		return false
-	case <-timer.C:
-		return true
-	}
+func sleep(ctx context.Context, duration time.Duration) bool {
+	return pause.For(ctx, time.Duration(float64(duration)*(0.9+0.2*rand.Float64())))
 }

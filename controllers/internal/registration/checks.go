@@ -12,6 +12,7 @@ import (
 	"github.com/pennant-fleet/pennant/controllers/internal/survey"
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // Reasons of a Ready condition that is false because of a check.
@@ -126,7 +127,7 @@ func hear(facts survey.Facts) (heard heardCheckup) {
 		heard.uid, heard.generation, heard.ready = cluster.UID, cluster.Generation, cluster.Status.Ready
 		if found := judge(facts.Replies[questionName(sort, i)]); found.state > heard.state {
 			heard.state = found.state
-			heard.message = truncate(fmt.Sprintf("%s check %.100q %s", sort, check.Name, found.message), maxCauseLength)
+			heard.message = wording.Clip(fmt.Sprintf("%s check %.100q %s", sort, check.Name, found.message), maxCauseLength)
 		}
 	}
 	return heard

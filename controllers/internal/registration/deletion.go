@@ -13,6 +13,7 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // briefDeletion is how long a deletion may take before it is worth a write.
@@ -25,7 +26,7 @@ func (r *reconciler) explainDeletion(ctx context.Context, cluster *libv1.Sveltos
 	}
 	message := "waiting for what it caused in other clusters to be withdrawn"
 	if !slices.Contains(cluster.Finalizers, names.Finalizer) {
-		message = truncate("waiting for finalizers: "+strings.Join(cluster.Finalizers, ", "), maxCauseLength)
+		message = wording.Clip("waiting for finalizers: "+strings.Join(cluster.Finalizers, ", "), maxCauseLength)
 	}
 
 	status := *cluster.Status.DeepCopy()

@@ -17,6 +17,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/digest"
 	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 const (
@@ -93,7 +94,7 @@ func (r *reconciler) keepFresh(ctx context.Context, cluster *libv1.SveltosCluste
 		found.next = retry
 	}
 	if failure != nil {
-		found.reason, found.message = pennantv1.FailedReason, truncate(failure.Error(), maxCauseLength)+expiry(c.token(), now)
+		found.reason, found.message = pennantv1.FailedReason, wording.Clip(failure.Error(), maxCauseLength)+expiry(c.token(), now)
 	}
 	known.renewal = found
 	return nil

@@ -11,6 +11,7 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/facts"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // Versions and causes come from outside, at any length.
@@ -23,7 +24,7 @@ const (
 // stored one unless something has changed.
 func deriveStatus(cluster *libv1.SveltosCluster, known *memory, found contact, w window) libv1.SveltosClusterStatus {
 	status := *cluster.Status.DeepCopy()
-	found.cause = truncate(found.cause, maxCauseLength)
+	found.cause = wording.Clip(found.cause, maxCauseLength)
 	status.ObservedGeneration = cluster.Generation
 	status.NextPause, status.NextUnpause = timeOrNil(w.nextPause), timeOrNil(w.nextUnpause)
 	setConnection(&status, found)
@@ -91,7 +92,7 @@ func setHealth(status *libv1.SveltosClusterStatus, checks checkup) {
 
 // serverVersion is the latest version that is known.
 func serverVersion(status *libv1.SveltosClusterStatus, found contact) string {
-	return cmp.Or(truncate(found.version, maxVersionLength), status.Version)
+	return cmp.Or(wording.Clip(found.version, maxVersionLength), status.Version)
 }
 
 func readyCondition(status *libv1.SveltosClusterStatus, found contact, w window) metav1.Condition {
@@ -99,7 +100,7 @@ func readyCondition(status *libv1.SveltosClusterStatus, found contact, w window)
 	healthy := status.ConnectionStatus == libv1.ConnectionHealthy
 	switch {
 	case w.fault != nil:
-		ready.Reason, ready.Message = pennantv1.InvalidSpecReason, truncate(w.fault.Error(), maxCauseLength)
+		ready.Reason, ready.Message = pennantv1.InvalidSpecReason, wording.Clip(w.fault.Error(), maxCauseLength)
 	case found.state == refused, found.state == obstructed:
 		ready.Reason, ready.Message = found.reason, found.cause
 	case downForCheck(status):
@@ -147,8 +148,4 @@ func timeOrNil(t time.Time) *metav1.Time {
 		return nil
 	}
 	return new(metav1.NewTime(t.Truncate(time.Second)))
-}
-
-func truncate(text string, limit int) string {
-	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }

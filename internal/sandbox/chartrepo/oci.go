@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+
+	"github.com/pennant-fleet/pennant/internal/digest"
 )
 
 const (
@@ -53,7 +55,7 @@ func (r *Repository) push(chart Chart, metadata map[string]any, archive []byte) 
 }
 
 func (r *Repository) pushBlob(base, mediaType string, data []byte) (descriptor, error) {
-	blob := descriptor{MediaType: mediaType, Digest: "sha256:" + sum(data), Size: len(data)}
+	blob := descriptor{MediaType: mediaType, Digest: "sha256:" + digest.Bytes(data), Size: len(data)}
 	return blob, r.create(http.MethodPost, base+"/blobs/uploads/?digest="+blob.Digest, "application/octet-stream", data)
 }
 

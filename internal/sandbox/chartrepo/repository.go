@@ -5,8 +5,6 @@ package chartrepo
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"log"
@@ -20,6 +18,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/registry"
 	"sigs.k8s.io/yaml"
+
+	"github.com/pennant-fleet/pennant/internal/digest"
 )
 
 const ociPath = "charts"
@@ -93,7 +93,7 @@ func (r *Repository) Publish(chart Chart) error {
 	if err := r.push(chart, entry, archive); err != nil {
 		return fmt.Errorf("pushing chart %s: %w", chart.Name, err)
 	}
-	entry["digest"] = sum(archive)
+	entry["digest"] = digest.Bytes(archive)
 	entry["urls"] = []string{r.Serve(chart.Name+"-"+chart.Version+".tgz", archive)}
 
 	r.mu.Lock()
@@ -124,7 +124,7 @@ func (r *Repository) handle(w http.ResponseWriter, request *http.Request) {
 	r.mu.Unlock()
 	switch {
 	case found:
-		w.Header().Set("ETag", `"`+sum(data)+`"`)
+		w.Header().Set("ETag", `"`+digest.Bytes(data)+`"`)
 		http.ServeContent(w, request, path, time.Time{}, bytes.NewReader(data))
 	case strings.HasPrefix(path+"/", "/v2/"):
 		r.registry.ServeHTTP(w, request)
@@ -134,8 +134,3 @@ func (r *Repository) handle(w http.ResponseWriter, request *http.Request) {
 }
 
 func rooted(path string) string { return "/" + strings.TrimPrefix(path, "/") }
-
-func sum(data []byte) string {
-	digest := sha256.Sum256(data)
-	return hex.EncodeToString(digest[:])
-}
