@@ -20,7 +20,7 @@ GO_TEST   := go test -vet=off -p 2 -timeout 20m
 GENERATED_SUMS := find api config \( -name 'zz_generated*.go' -o -name '*.yaml' \) -exec cksum {} + | sort
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo test test-race test-interop bench generate manifest lint lint-format lint-generated tools
+.PHONY: help build demo test test-race test-interop bench generate manifest reference lint lint-format lint-generated tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -55,6 +55,9 @@ manifest: ## Regenerate config/install.yaml from config/chart
 	rm -f config/chart/crd/*.yaml
 	cp config/crd/*.yaml config/chart/crd/
 	go run ./internal/packaging
+
+reference: ## Regenerate docs/reference from the CRDs, the commands and the flags
+	PENNANT_WRITE_REFERENCE=1 $(GO_TEST) -count=1 -run '^TestReferenceIsCurrent$$' ./cmd/pennant-hub ./cmd/pennant-agent ./test/manual
 
 lint: lint-format lint-generated $(GOLANGCI_LINT) ## Check formatting, generated files, go vet and golangci-lint
 	go vet $(PACKAGES)
