@@ -29,6 +29,7 @@ import (
 	"github.com/pennant-fleet/pennant/controllers/internal/crdguard"
 	"github.com/pennant-fleet/pennant/controllers/internal/delivery"
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
+	"github.com/pennant-fleet/pennant/controllers/internal/lean"
 	"github.com/pennant-fleet/pennant/controllers/internal/registration"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/kube"
@@ -195,7 +196,7 @@ func (h *hub) setUpManager(ctx context.Context) (err error) {
 		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return h.replica.GetRESTMapper(), nil },
 		Metrics:        metricsserver.Options{BindAddress: "0"},
 		Cache: cache.Options{
-			ByObject: registration.CacheOptions(), DefaultTransform: cache.TransformStripManagedFields(),
+			ByObject: registration.CacheOptions(), DefaultTransform: lean.NewTransform(),
 			NewInformer: h.crdGuard.NewInformer,
 			// Nothing is polled, so nothing is resynced.
 			SyncPeriod: new(time.Duration(0)),

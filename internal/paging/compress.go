@@ -28,9 +28,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func compress(data []byte) []byte { return encoder().EncodeAll(data, nil) }
+// Compress returns data as pages and roots store it.
+func Compress(data []byte) []byte { return encoder().EncodeAll(data, nil) }
 
-func decompress(data []byte) ([]byte, error) {
+// Decompress undoes Compress.
+func Decompress(data []byte) ([]byte, error) {
 	plain, err := decoder().DecodeAll(data, nil)
 	if err != nil {
 		return nil, fmt.Errorf("decompressing: %w", err)

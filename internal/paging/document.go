@@ -80,7 +80,7 @@ func (f Format[H, T]) Prepare(ctx context.Context, header H, values map[string]*
 	if previous != nil && previous.sum == next.sum {
 		return next, nil, nil
 	}
-	return next, map[string][]byte{formatKey: []byte(strconv.Itoa(f.Version)), DataKey: compress(plain)}, nil
+	return next, map[string][]byte{formatKey: []byte(strconv.Itoa(f.Version)), DataKey: Compress(plain)}, nil
 }
 
 // Open reads a document from its root's Secret data. It returns nil for a
@@ -134,7 +134,7 @@ func (f Format[H, T]) plainRoot(data map[string][]byte) ([]byte, error) {
 	if version > f.Version {
 		return nil, &NewerFormatError{Document: f.Name, Found: version, Known: f.Version}
 	}
-	plain, err := decompress(data[DataKey])
+	plain, err := Decompress(data[DataKey])
 	if err != nil {
 		return nil, fmt.Errorf("reading the %s: %w", f.Name, err)
 	}

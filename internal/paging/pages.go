@@ -38,7 +38,7 @@ type Get func(ctx context.Context, name string) ([]byte, error)
 // Write compresses data and stores it in as many pages as it takes.
 func Write(ctx context.Context, data []byte, put Put) ([]Page, error) {
 	var pages []Page
-	for part := range slices.Chunk(compress(data), MaxPageSize) {
+	for part := range slices.Chunk(Compress(data), MaxPageSize) {
 		sum := digest.Bytes(part)
 		name, err := put(ctx, part, sum)
 		if err != nil {
@@ -65,5 +65,5 @@ func Read(ctx context.Context, pages []Page, get Get) ([]byte, error) {
 		}
 		stored = append(stored, part...)
 	}
-	return decompress(stored)
+	return Decompress(stored)
 }

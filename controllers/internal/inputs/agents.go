@@ -2,14 +2,17 @@ package inputs
 
 import (
 	"errors"
+	"maps"
 	"reflect"
 	"sync"
+	"weak"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/controllers/internal/lean"
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
@@ -33,7 +36,7 @@ type agent struct {
 	mu sync.Mutex
 
 	reportVersion string
-	report        *Report
+	report        *heldReport
 	entries       *paging.Entries[pennantv1.BundleReport]
 	// awaitsPage is true while the stored report names a page that the cache lacks.
 	awaitsPage bool
@@ -53,6 +56,34 @@ type Report struct {
 	Audit string
 }
 
+// heldReport is a Report between its uses.
+type heldReport struct {
+	// Report has Bundles only if they came in pages. Any others stay packed, and are decoded for as long as they are in use.
+	Report
+	packed lean.Results
+	opened weak.Pointer[Report]
+}
+
+// open is called with the agent locked.
+func (h *heldReport) open() *Report {
+	if h.packed == "" {
+		return &h.Report
+	}
+	if report := h.opened.Value(); report != nil {
+		return report
+	}
+	bundles, err := h.packed.Open()
+	report := new(h.Report)
+	if report.Bundles = make(map[string]*pennantv1.BundleReport, len(bundles)); err != nil {
+		report.Fault = "its report cannot be read: " + err.Error()
+	}
+	for i := range bundles {
+		report.Bundles[bundles[i].Key] = &bundles[i]
+	}
+	h.opened = weak.Make(report)
+	return report
+}
+
 func (in *Inputs) agent(cluster assignment.Cluster) *agent {
 	known, ok := in.agents.byCluster.Load(cluster)
 	if !ok {
@@ -66,13 +97,15 @@ func (in *Inputs) agent(cluster assignment.Cluster) *agent {
 func (in *Inputs) Report(cluster assignment.Cluster) *Report {
 	a := in.agent(cluster)
 	a.mu.Lock()
-	previous := a.report
+	held := a.report
 	in.readReport(cluster.Key(), a)
-	current := a.report
-	a.mu.Unlock()
-	if previous == nil || previous == current {
+	current := a.report.open()
+	if held == nil || held == a.report {
+		a.mu.Unlock()
 		return current
 	}
+	previous := held.open()
+	a.mu.Unlock()
 
 	announce := func(key string) {
 		in.readers.changed(resultKey{cluster, key})
@@ -100,7 +133,7 @@ func (in *Inputs) readReport(cluster types.NamespacedName, a *agent) {
 	if a.report != nil && stored.ResourceVersion == a.reportVersion {
 		return
 	}
-	next := &Report{Bundles: make(map[string]*pennantv1.BundleReport, len(stored.Status.Bundles))}
+	next := &heldReport{}
 	// Whoever may annotate the report must not be able to inflate the Assignment.
 	if request := stored.Annotations[pennantv1.AuditAnnotation]; len(request) <= maxAuditRequest {
 		next.Audit = request
@@ -109,9 +142,7 @@ func (in *Inputs) readReport(cluster types.NamespacedName, a *agent) {
 		next.Fault = stalled.Message
 	}
 	if len(stored.Status.Pages) == 0 {
-		for i := range stored.Status.Bundles {
-			next.Bundles[stored.Status.Bundles[i].Key] = &stored.Status.Bundles[i]
-		}
+		next.packed = lean.ResultsOf(&stored)
 		a.report, a.entries, a.reportVersion = next, nil, stored.ResourceVersion
 		return
 	}
@@ -126,9 +157,7 @@ func (in *Inputs) readReport(cluster types.NamespacedName, a *agent) {
 	} else if err != nil {
 		next.Fault = "its report cannot be read: " + err.Error()
 	}
-	for key, bundle := range entries.All() {
-		next.Bundles[key] = bundle
-	}
+	next.Bundles = maps.Collect(entries.All())
 	a.report, a.entries, a.reportVersion = next, entries, stored.ResourceVersion
 }
 
