@@ -10,18 +10,14 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
 	"github.com/pennant-fleet/pennant/controllers/internal/chunks"
@@ -35,7 +31,6 @@ import (
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/kube"
-	"github.com/pennant-fleet/pennant/internal/names"
 )
 
 const (
@@ -76,36 +71,6 @@ type Controller struct {
 	mu       sync.Mutex
 	states   map[assignment.Cluster]*state
 	progress progress
-}
-
-// state is what is kept for one cluster between reconciles.
-type state struct {
-	// stale is true if an input has changed since the last compilation.
-	stale atomic.Bool
-	// observed is true if the observation has.
-	observed atomic.Bool
-	// written is the Assignment's resourceVersion after our last write.
-	written atomic.Pointer[string]
-
-	// changedAt is the earliest change that waits to be compiled, and compilingFrom the earliest that is being. The Controller's lock covers them.
-	changedAt, compilingFrom time.Time
-
-	// Only for the cluster's reconcile.
-	uid    types.UID
-	secret *corev1.Secret
-	// paged is the decoded secret, kept only if it is large.
-	paged    *assignment.Assignment
-	watches  assignment.Watches
-	spent    assignment.Spent
-	outcomes map[assignment.Ref]*compile.Outcome
-	recheck  *time.Timer
-	// settled has been reused so many times since the last whole compilation.
-	settled compile.Settled
-	reuses  int
-	// delivered is what the Assignment was last made of, beside the cluster's own compilation.
-	delivered ingredients
-	loops     loops
-	passage   gates.Passage
 }
 
 // New attaches a Controller to the cache. ctx has to last for as long as it runs.
@@ -199,31 +164,6 @@ func (c *Controller) observed(id assignment.Cluster) {
 func (c *Controller) reported(executor assignment.Cluster, key string) {
 	if origin, foreign := c.ledger.origin(executor, key); foreign {
 		c.queue.Add(origin)
-	}
-}
-
-func (c *Controller) secretChanged(before, after *corev1.Secret) {
-	secret := cmp.Or(after, before)
-	switch secret.Type {
-	case names.AssignmentSecret:
-		id := assignment.Cluster(secret.Annotations[names.ClusterAnnotation])
-		if id.Key().Namespace != secret.Namespace {
-			return
-		}
-		if written := c.state(id).written.Load(); after == nil || written == nil || *written != after.ResourceVersion {
-			c.queue.Add(id)
-		}
-	case names.ObservationSecret, names.PageSecret:
-		if owner := metav1.GetControllerOfNoCopy(secret); owner != nil && owner.Kind == libv1.SveltosClusterKind {
-			id := assignment.ClusterOf(types.NamespacedName{Namespace: secret.Namespace, Name: owner.Name})
-			if secret.Type == names.ObservationSecret || (after != nil && c.inputs.AwaitsPage(id)) {
-				c.queue.Add(id)
-			}
-		}
-	case names.ChunkSecret:
-		if after == nil {
-			c.recompileAll()
-		}
 	}
 }
 

@@ -89,7 +89,7 @@ func (p *pass) load(ctx context.Context) (err error) {
 	if s.uid != "" && (p.cluster == nil || p.cluster.UID != s.uid) {
 		if p.Swept(s.uid) {
 			// Its Assignment stays, so that generated values survive a restore.
-			s.secret = nil
+			s.secret.Store(nil)
 		}
 		// It went without its finalizer. A successor of the same name starts afresh.
 		if err := p.discard(ctx, p.id, s); err != nil {
@@ -140,7 +140,7 @@ func (p *pass) compile(ctx context.Context) error {
 	}
 	p.tellKept(result.Bundles)
 	s.loops.note(p.owners, previous, result, now)
-	p.bundles, s.watches, s.spent, s.outcomes = result.Bundles, result.Watches, result.Spent, result.Outcomes
+	p.bundles, s.watches, s.spent, s.outcomes = result.Bundles, result.Watches, result.Spent, outcomesOf(result.Outcomes)
 	if s.recheck != nil {
 		s.recheck.Stop()
 	}

@@ -17,7 +17,7 @@ import (
 // rows says how each owner stands on the cluster. undelivered is why its Assignment is out of date, if it is.
 func (p *pass) rows(undelivered error) map[assignment.Ref]*rollup.Row {
 	rows := make(map[assignment.Ref]*rollup.Row, len(p.state.outcomes))
-	for ref, outcome := range p.state.outcomes {
+	for ref, outcome := range p.state.outcomes.all() {
 		row := &rollup.Row{Selected: true, State: pennantv1.StateReady, Warnings: outcome.Warnings}
 		rows[ref] = row
 		if ref.Kind == libv1.EventTriggerKind {

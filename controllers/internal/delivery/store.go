@@ -34,9 +34,9 @@ type stored struct {
 
 // load reads the cluster's Assignment, and marks the cluster stale if somebody else has written it.
 func (c *Controller) load(ctx context.Context, id assignment.Cluster, s *state) (stored, error) {
-	secret := &corev1.Secret{}
+	secret, known := &corev1.Secret{}, s.secret.Load()
 	err := c.Handlers.Cache.Get(ctx, assignmentKey(id), secret, client.UnsafeDisableDeepCopy)
-	if apierrors.IsNotFound(err) && s.secret != nil {
+	if apierrors.IsNotFound(err) && known != nil {
 		// The cache may have yet to show what we created.
 		err = c.Client.Get(ctx, assignmentKey(id), secret)
 	}
@@ -44,22 +44,23 @@ func (c *Controller) load(ctx context.Context, id assignment.Cluster, s *state) 
 		return stored{}, err
 	}
 	found := stored{exists: err == nil}
-	if found.exists && (s.secret == nil || !informer.Older(secret.ResourceVersion, s.secret.ResourceVersion)) {
-		if s.secret == nil || s.secret.ResourceVersion != secret.ResourceVersion {
+	if found.exists && (known == nil || !informer.Older(secret.ResourceVersion, known.ResourceVersion)) {
+		if known == nil || known.ResourceVersion != secret.ResourceVersion {
 			s.stale.Store(true)
 		}
-		s.secret = secret
+		known = secret
+		s.secret.Store(known)
 	}
-	if s.secret == nil {
+	if known == nil {
 		return found, nil
 	}
-	if s.secret.Type != names.AssignmentSecret && found.exists {
-		found.refusal = fmt.Errorf("the name of its Assignment is taken by Secret %s, of type %s", assignmentKey(id), s.secret.Type)
+	if known.Type != names.AssignmentSecret && found.exists {
+		found.refusal = fmt.Errorf("the name of its Assignment is taken by Secret %s, of type %s", assignmentKey(id), known.Type)
 		return found, nil
 	}
 
 	var unreachable error
-	found.Assignment, err = assignment.Format().Open(ctx, s.secret.Data, s.paged, func(ctx context.Context, name string) (data []byte, _ error) {
+	found.Assignment, err = assignment.Format().Open(ctx, known.Data, s.paged, func(ctx context.Context, name string) (data []byte, _ error) {
 		data, unreachable = c.Chunks.Get(ctx, name)
 		return data, unreachable
 	})
@@ -102,7 +103,7 @@ func (c *Controller) save(ctx context.Context, id assignment.Cluster, s *state, 
 		Annotations: map[string]string{names.ClusterAnnotation: string(id)},
 	}}
 	if previous.exists {
-		secret.ResourceVersion = s.secret.ResourceVersion
+		secret.ResourceVersion = s.secret.Load().ResourceVersion
 		err = c.Client.Update(ctx, secret)
 	} else {
 		err = c.Client.Create(ctx, secret)
@@ -111,21 +112,22 @@ func (c *Controller) save(ctx context.Context, id assignment.Cluster, s *state, 
 		return fmt.Errorf("writing the Assignment: %w", err)
 	}
 	secret.ManagedFields = nil
-	s.secret = secret
-	s.written.Store(&secret.ResourceVersion)
+	s.secret.Store(secret)
+	s.written.Store(new(secret.ResourceVersion))
 	s.remember(next)
 	return nil
 }
 
 // discard deletes the Assignment of a cluster that is gone. Its agent leaves everything as it is.
 func (c *Controller) discard(ctx context.Context, id assignment.Cluster, s *state) error {
-	if s.secret != nil && s.secret.Type == names.AssignmentSecret {
+	if known := s.secret.Load(); known != nil && known.Type == names.AssignmentSecret {
 		key := assignmentKey(id)
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 		if err := c.Client.Delete(ctx, secret); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("deleting the Assignment: %w", err)
 		}
 	}
-	s.secret, s.paged = nil, nil
+	s.secret.Store(nil)
+	s.paged = nil
 	return nil
 }
