@@ -3,6 +3,7 @@ package registration
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -20,6 +21,10 @@ const longestSilence = 365 * 24 * time.Hour
 // heartbeat follows an agent's Lease. The time in the Lease comes from the
 // agent's clock, so only a change of it counts, timed by the hub's clock.
 type heartbeat struct {
+	// mu is held by the cluster's reconcile, or else by absorb.
+	mu sync.Mutex
+	// steady is true while a further heartbeat would change nothing but the time of the next look.
+	steady bool
 	// renewal is the time in the Lease.
 	renewal time.Time
 	// since is when the hub saw it change, or else first looked.
@@ -38,6 +43,18 @@ func (h *heartbeat) observe(lease *coordinationv1.Lease, now time.Time) {
 	}
 }
 
+// absorb takes a renewal of the Lease, unless it takes a reconcile. A large fleet sends hundreds a second.
+func (h *heartbeat) absorb(lease *coordinationv1.Lease, now time.Time) bool {
+	if !h.mu.TryLock() {
+		return false
+	}
+	defer h.mu.Unlock()
+	if h.steady {
+		h.observe(lease, now)
+	}
+	return h.steady
+}
+
 // last is the time of the last heartbeat, by the hub's clock where possible.
 func (h *heartbeat) last() time.Time {
 	if h.witnessed {
@@ -50,6 +67,9 @@ func (h *heartbeat) last() time.Time {
 func (r *reconciler) pullContact(
 	ctx context.Context, cluster *libv1.SveltosCluster, report *pennantv1.AgentReport, beat *heartbeat, now time.Time,
 ) (contact, error) {
+	beat.mu.Lock()
+	defer beat.mu.Unlock()
+	beat.steady = false
 	version := report.Status.KubernetesVersion
 	if version == "" && !cluster.Status.Ready {
 		advice, until := r.joinAdvice(ctx, cluster, now)
@@ -81,6 +101,7 @@ func (r *reconciler) pullContact(
 		advice, until := r.joinAdvice(ctx, cluster, now)
 		return contact{state: lost, cause: "its agent has stopped sending heartbeats; " + advice, last: beat.last(), validUntil: until}, nil
 	}
+	beat.steady = true
 	last := beat.last()
 	if last.IsZero() {
 		last = beat.since

@@ -40,7 +40,7 @@ type reconciler struct {
 }
 
 // memory is what this process knows about one registration beyond its stored
-// objects. Only the reconcile of that registration touches it.
+// objects. Only the reconcile of that registration touches it, and heartbeat.absorb.
 type memory struct {
 	uid types.UID
 	// written is the cluster's resourceVersion after our last write to it.

@@ -126,7 +126,7 @@ func Setup(mgr manager.Manager, options Options) error {
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(r.clustersOfKubeconfig)).
 		WatchesRawSource(source.Func(r.links.reportTo))
 	for _, kind := range accessKinds() {
-		b = b.Watches(kind, handler.EnqueueRequestsFromMapFunc(r.clustersOfAccess))
+		b = b.Watches(kind, handler.EnqueueRequestsFromMapFunc(r.clustersOfAccess), builder.WithPredicates(r.notJustAHeartbeat()))
 	}
 	return b.Complete(r.withinTenure())
 }

@@ -3,7 +3,9 @@ package registration
 import (
 	"context"
 	"maps"
+	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/client-go/tools/cache"
@@ -15,6 +17,7 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -34,6 +37,23 @@ func marksChanged() predicate.Predicate {
 		return !maps.Equal(e.ObjectOld.GetLabels(), e.ObjectNew.GetLabels()) || frozen(e.ObjectNew) ||
 			!equality.Semantic.DeepEqual(e.ObjectOld.GetOwnerReferences(), e.ObjectNew.GetOwnerReferences())
 	}}
+}
+
+// notJustAHeartbeat passes a change of a Lease only if the cluster's heartbeat cannot absorb it.
+func (r *reconciler) notJustAHeartbeat() predicate.Predicate {
+	return predicate.Or(marksChanged(), predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		lease, isLease := e.ObjectNew.(*coordinationv1.Lease)
+		if !isLease || !maps.Equal(e.ObjectOld.GetAnnotations(), lease.Annotations) {
+			return true
+		}
+		cluster := assignment.Cluster(lease.Annotations[names.ClusterAnnotation]).Key()
+		r.mu.Lock()
+		known := r.memories[cluster]
+		r.mu.Unlock()
+		// An agent can annotate its own Lease, and must not keep another cluster alive by that.
+		own := lease.Namespace == cluster.Namespace && lease.Name == names.Agent(cluster.Name)
+		return known == nil || !own || !known.heartbeat.absorb(lease, time.Now())
+	}})
 }
 
 // reportChanged ignores the results of bundles, which change all through a rollout.
