@@ -34,12 +34,14 @@ type Cluster struct {
 	// Kubeconfig is the path of a self-contained file with the same access.
 	Kubeconfig string
 
+	dir     string
+	port    string
 	process *process
 	typed   *kubernetes.Clientset
 	dynamic *dynamic.DynamicClient
 }
 
-// Stop ends the API server ahead of its Plane, as an outage would.
+// Stop ends the API server ahead of its Plane, as an outage would. Plane.Restart brings it back.
 func (c *Cluster) Stop() { c.process.kill() }
 
 func startCluster(ctx context.Context, binary, etcdURL, root, name string) (*Cluster, error) {
@@ -54,9 +56,15 @@ func startCluster(ctx context.Context, binary, etcdURL, root, name string) (*Clu
 	if err != nil {
 		return nil, fmt.Errorf("making credentials: %w", err)
 	}
-	c := &Cluster{Name: name, Kubeconfig: filepath.Join(root, name+".kubeconfig")}
+	c := &Cluster{Name: name, Kubeconfig: filepath.Join(root, name+".kubeconfig"), dir: dir}
 	for range portAttempts {
-		if err = c.launch(ctx, binary, etcdURL, dir, admin); !errors.Is(err, errPortTaken) {
+		if c.port, err = freePort(ctx); err != nil {
+			return nil, err
+		}
+		if err = c.connect("https://"+net.JoinHostPort(loopback, c.port), admin); err != nil {
+			return nil, err
+		}
+		if err = c.launch(ctx, binary, etcdURL); !errors.Is(err, errPortTaken) {
 			break
 		}
 	}
@@ -68,20 +76,15 @@ func startCluster(ctx context.Context, binary, etcdURL, root, name string) (*Clu
 
 // launch makes one attempt on one port. A port can only be picked, not handed
 // over, so another process may take it before the server binds it.
-func (c *Cluster) launch(ctx context.Context, binary, etcdURL, dir string, admin credentials) error {
-	port, err := freePort(ctx)
+func (c *Cluster) launch(ctx context.Context, binary, etcdURL string) error {
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), binary, apiServerFlags(c.Name, c.dir, etcdURL, c.port)...)
+	// Much of the start is spent collecting garbage.
+	cmd.Env = append(os.Environ(), "GOGC=300")
+	started, err := startProcess(cmd, filepath.Join(c.dir, "log"))
 	if err != nil {
 		return err
 	}
-	if err := c.connect("https://"+net.JoinHostPort(loopback, port), admin); err != nil {
-		return err
-	}
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), binary, apiServerFlags(c.Name, dir, etcdURL, port)...)
-	// Much of the start is spent collecting garbage.
-	cmd.Env = append(os.Environ(), "GOGC=300")
-	if c.process, err = startProcess(cmd, filepath.Join(dir, "log")); err != nil {
-		return err
-	}
+	c.process = started
 	if err = c.waitReady(ctx); err == nil {
 		return nil
 	}

@@ -55,12 +55,14 @@ func Start(ctx context.Context, options Options) (*Plane, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating the servers' folder: %w", err)
 	}
-	if p.store, err = startStore(ctx, filepath.Join(p.dir, "etcd")); err != nil {
+	if p.store, err = startStore(ctx, p.storeDir()); err != nil {
 		p.Stop()
 		return nil, err
 	}
 	return p, nil
 }
+
+func (p *Plane) storeDir() string { return filepath.Join(p.dir, "etcd") }
 
 // AddCluster starts an empty API server and waits until it is ready. The name
 // must be new to the Plane. It may be called from several goroutines.
