@@ -42,7 +42,7 @@ func Dial(config *rest.Config, cluster types.NamespacedName) (*Link, error) {
 type remoteInbox struct{ connection *kube.Client }
 
 func (r remoteInbox) open(ctx context.Context, key types.NamespacedName, notify func(bool)) (read func() (*corev1.Secret, error), done func()) {
-	query := kube.Query{GVK: corev1.SchemeGroupVersion.WithKind("Secret"), Namespace: key.Namespace, Name: key.Name}
+	query := kube.Query{GVK: corev1.SchemeGroupVersion.WithKind("Secret"), Namespace: key.Namespace, Name: key.Name, Unbroken: true}
 	watch := kube.NewWatcher(ctx, r.connection).Subscribe(query, func(_, name string) { notify(name == "") })
 	return func() (*corev1.Secret, error) {
 		object, err := watch.Get(key.Namespace, key.Name)

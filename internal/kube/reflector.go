@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"time"
 
 	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,7 +13,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
 )
+
+// punctuality is how far from its time a watch may end, and still count as unbroken.
+const punctuality = 5 * time.Second
 
 // listAndWatch fills the view and keeps it current for as long as it can. It
 // returns nil if nothing is wrong but that the objects must be listed again.
@@ -50,6 +55,8 @@ type requester struct {
 	feed     *feed
 	resource Resource
 	abort    context.CancelCauseFunc
+	// due is when the last watch was to end, by the wall clock, which also counts a suspension.
+	due time.Time
 }
 
 func (r *requester) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
@@ -64,6 +71,11 @@ func (r *requester) list(ctx context.Context, options metav1.ListOptions) (runti
 
 // watch is what makes the view count as synced: a list that cannot be followed goes stale.
 func (r *requester) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	if r.feed.query.Unbroken && !r.due.IsZero() && time.Since(r.due).Abs() > punctuality {
+		err := errors.New("the watch broke off")
+		r.abort(err)
+		return nil, err
+	}
 	client, namespace := r.narrow(&options)
 	open := client.Dynamic.Resource(r.resource.GroupVersionResource).Namespace(namespace).Watch
 	if r.feed.query.MetadataOnly {
@@ -79,6 +91,7 @@ func (r *requester) watch(ctx context.Context, options metav1.ListOptions) (watc
 		r.abort(err)
 		return nil, err
 	}
+	r.due = time.Now().Round(0).Add(time.Duration(ptr.Deref(options.TimeoutSeconds, 0)) * time.Second)
 	r.feed.view.setState(nil)
 	return events, nil
 }

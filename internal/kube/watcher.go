@@ -24,6 +24,9 @@ type Query struct {
 	// MetadataOnly objects hold apiVersion, kind and metadata, managedFields
 	// included. Full objects have no managedFields, unless ManagedFields is set.
 	MetadataOnly, ManagedFields bool
+	// Unbroken has a watch fail, and so list again, unless it ends when it is due. A watch that is
+	// resumed after a gap stays silent if the cluster's etcd has been restored meanwhile.
+	Unbroken bool
 }
 
 // Watcher keeps the answers to queries current. A watch starts with its first

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -304,4 +305,31 @@ func TestConnectionThatKeepsBeingResetIsAFailure(t *testing.T) {
 
 	link.fail(syscall.ECONNRESET)
 	f.awaitError(t, "keeps breaking")
+}
+
+func TestUnbrokenWatchIsNotResumedAfterAGap(t *testing.T) {
+	namespace := newNamespace(t)
+	watcher, link := newWatcher(t)
+	var fresh atomic.Int32
+	s := watcher.Subscribe(kube.Query{GVK: configMapKind, Namespace: namespace, Unbroken: true}, func(_, name string) {
+		if name == "" {
+			fresh.Add(1)
+		}
+	})
+	must(t, s.Wait(t.Context()))
+	// A watch that has delivered nothing would be listed again anyway.
+	applyConfigMap(t, namespace, "a", "red")
+	await := func(announcements int32) {
+		t.Helper()
+		sandboxtest.Eventually(t, "a healthy watch", func() error {
+			if object, err := s.Get(namespace, "a"); object == nil || fresh.Load() != announcements {
+				return errors.Join(err, fmt.Errorf("%d announcements, want %d", fresh.Load(), announcements))
+			}
+			return nil
+		})
+	}
+	await(1)
+	// The watch ends, but no request fails. Its failure and its recovery are announced.
+	link.fail(nil)
+	await(3)
 }
