@@ -122,7 +122,18 @@ func (c *Controller) Ask(cluster *libv1.SveltosCluster, questions assignment.Que
 	}
 	c.members[id].asked = rules
 	c.mu.Unlock()
+	pose(rules, questions)
+}
 
+// Pose implements survey.FleetWide.
+func (c *Controller) Pose(_ *libv1.SveltosCluster, questions assignment.Questions) {
+	c.mu.Lock()
+	rules := c.rules
+	c.mu.Unlock()
+	pose(rules, questions)
+}
+
+func pose(rules []*classify.Rule, questions assignment.Questions) {
 	for _, r := range rules {
 		if r.Question != nil && r.Invalid == nil && !r.Deleting {
 			questions[r.QuestionName()] = *r.Question

@@ -52,12 +52,22 @@ type Config struct {
 	Compiler *compile.Compiler
 	Catalog  *catalog.Catalog
 	Chunks   *chunks.Store
-	Board    *rollup.Board
+	Board    Board
 	Gates    *gates.Gates
 	Events   *eventreport.Projector
 	Log      logr.Logger
 	// Swept reports whether a cluster went with its CRD.
 	Swept func(types.UID) bool
+	// Tenure, if set, limits the Controller to the clusters that this replica serves.
+	Tenure Tenure
+}
+
+// Board is told how each owner stands on each cluster, as a rollup.Board is.
+type Board interface {
+	Set(origin assignment.Cluster, rows map[assignment.Ref]*rollup.Row)
+	Touch(ref assignment.Ref)
+	Settle(unseen catalog.Epoch)
+	Kept(owner *compile.Owner, cluster assignment.Cluster, message string)
 }
 
 // Controller delivers to all clusters.
@@ -65,12 +75,14 @@ type Controller struct {
 	Config
 	inputs  *inputs.Inputs
 	queue   workqueue.TypedRateLimitingInterface[assignment.Cluster]
-	ledger  ledger
+	ledger  routes
 	surveys []survey.Survey
 
 	mu       sync.Mutex
 	states   map[assignment.Cluster]*state
 	progress progress
+	// samples holds, for each cluster that Sample has named, whether it has been compiled since.
+	samples map[assignment.Cluster]bool
 }
 
 // New attaches a Controller to the cache. ctx has to last for as long as it runs.
@@ -80,6 +92,9 @@ func New(ctx context.Context, config Config) (*Controller, error) {
 		workqueue.NewTypedItemExponentialFailureRateLimiter[assignment.Cluster](20*time.Millisecond, time.Minute),
 		workqueue.TypedRateLimitingQueueConfig[assignment.Cluster]{Name: "delivery"})
 	context.AfterFunc(ctx, c.queue.ShutDown)
+	if config.Tenure != nil {
+		c.ledger.share(config.Tenure.Exported)
+	}
 
 	var err error
 	c.inputs, err = inputs.New(ctx, config.Handlers, config.Hub, config.Chunks, inputs.Listener{Stale: c.Recompile, Observed: c.observed, Reported: c.reported})
@@ -100,8 +115,10 @@ func (c *Controller) Start(ctx context.Context) error {
 	if !c.Handlers.Wait(ctx) {
 		return nil
 	}
-	if err := c.seedLedger(ctx); err != nil {
-		return cmp.Or(ctx.Err(), err)
+	if c.Tenure == nil {
+		if err := c.seedLedger(ctx, &c.ledger.ledger); err != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
 	}
 	c.begin()
 	pool.Run(ctx, c.queue, workers, c.handle)
@@ -109,7 +126,7 @@ func (c *Controller) Start(ctx context.Context) error {
 }
 
 func (c *Controller) handle(ctx context.Context, id assignment.Cluster) {
-	err := c.reconcile(ctx, id)
+	err := c.serve(ctx, id)
 	if err == nil {
 		c.queue.Forget(id)
 		return

@@ -150,14 +150,18 @@ func (l *ledger) retarget(origin assignment.Cluster, targets map[assignment.Clus
 }
 
 // adopt enters the visitors of a stored Assignment that the ledger does not know, and returns their origins.
-func (l *ledger) adopt(executor assignment.Cluster, stored *assignment.Assignment, tombstones bool) (origins []assignment.Cluster) {
+func (l *ledger) adopt(executor assignment.Cluster, stored *assignment.Assignment, tombstones bool) []assignment.Cluster {
+	return l.adoptIf(executor, stored, func(b *assignment.Bundle) bool { return tombstones || b.Tombstone == nil })
+}
+
+func (l *ledger) adoptIf(executor assignment.Cluster, stored *assignment.Assignment, wanted func(*assignment.Bundle) bool) (origins []assignment.Cluster) {
 	if !stored.Header().Foreign {
 		return nil
 	}
 	l.lock()
 	defer l.mu.Unlock()
 	for key, b := range stored.Entries().All() {
-		if b.Origin != executor && b.Executor == executor && l.byExecutor[executor][key] == nil && (tombstones || b.Tombstone == nil) {
+		if b.Origin != executor && b.Executor == executor && l.byExecutor[executor][key] == nil && wanted(b) {
 			l.add(b)
 			origins = append(origins, b.Origin)
 		}
@@ -166,7 +170,7 @@ func (l *ledger) adopt(executor assignment.Cluster, stored *assignment.Assignmen
 }
 
 // seedLedger runs before any compilation, since an origin that did not know its exports would render them afresh.
-func (c *Controller) seedLedger(ctx context.Context) error {
+func (c *Controller) seedLedger(ctx context.Context, l *ledger) error {
 	var secrets corev1.SecretList
 	if err := c.Handlers.Cache.List(ctx, &secrets, client.HasLabels{names.ClusterLabel}, client.UnsafeDisableDeepCopy); err != nil {
 		return err
@@ -182,7 +186,7 @@ func (c *Controller) seedLedger(ctx context.Context) error {
 		}
 		// What cannot be read now is adopted by its executor's reconcile.
 		stored, _ := format.Open(ctx, secret.Data, nil, c.Chunks.Get)
-		for _, origin := range c.ledger.adopt(id, stored, true) {
+		for _, origin := range l.adopt(id, stored, true) {
 			c.state(origin)
 		}
 	}

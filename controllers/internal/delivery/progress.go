@@ -42,12 +42,18 @@ func (p *progress) catchUp(id assignment.Cluster, seen catalog.Epoch) {
 	if !behind || epoch > seen {
 		return
 	}
-	delete(p.behind, id)
-	if p.waiting[epoch]--; p.waiting[epoch] == 0 {
-		delete(p.waiting, epoch)
-	}
-	if seen < p.latest {
+	if p.drop(id); seen < p.latest {
 		p.fallBehind(id, seen+1)
+	}
+}
+
+// drop stops waiting for a cluster.
+func (p *progress) drop(id assignment.Cluster) {
+	if epoch, behind := p.behind[id]; behind {
+		delete(p.behind, id)
+		if p.waiting[epoch]--; p.waiting[epoch] == 0 {
+			delete(p.waiting, epoch)
+		}
 	}
 }
 
@@ -77,6 +83,7 @@ func (c *Controller) advance(epoch catalog.Epoch) {
 	if c.progress.latest = epoch; c.progress.begun {
 		c.sweep(epoch)
 	}
+	c.resample()
 }
 
 func (c *Controller) sweep(epoch catalog.Epoch) {
@@ -109,8 +116,11 @@ func (c *Controller) catchUp(id assignment.Cluster, seen catalog.Epoch) {
 }
 
 // Warm reports whether every cluster has been compiled since the start.
-func (c *Controller) Warm() bool {
+func (c *Controller) Warm() bool { return c.Settled() > 0 && (c.Tenure == nil || c.Tenure.Informed()) }
+
+// Settled returns the first Epoch that some cluster has not been compiled with.
+func (c *Controller) Settled() catalog.Epoch {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.progress.settled() > 0
+	return c.progress.settled()
 }

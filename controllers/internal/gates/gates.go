@@ -32,6 +32,8 @@ type Gates struct {
 	Deliverer Deliverer
 	// Touch asks for a Step.
 	Touch func(assignment.Ref)
+	// Remote, if set, stands for gates that another process keeps. Only Admit and Report may then be called.
+	Remote Remote
 
 	mu      sync.Mutex
 	byOwner map[assignment.Ref]*gate

@@ -74,20 +74,25 @@ func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, resul
 		}
 	}
 	markBequests(proposals)
+	for _, p := range proposals {
+		p.verdict = g.arbiter().Propose(p.owner, p.ID, p.standing, p.change)
+	}
+	if g.Remote != nil {
+		g.awaitHeirs(proposals)
+	}
 	passage, stays := make(Passage, 0, len(proposals)), make(map[Member]bool, len(proposals))
 	for _, p := range proposals {
-		var v rollout.Verdict
-		g.use(p.owner, func(gate *rollout.Gate) { v = gate.Propose(p.owner.Rollout, p.ID, p.standing, p.change, now) })
+		v := p.verdict
 		admitted = append(admitted, p.Admit(p.owner.Rollout, p.compilation, p.change, v, now)...)
 		stays[Member{p.Owner, p.ID.Target}] = true
 		passage = append(passage, crossing{unique.Make(p.Owner), p.ID.Target, Outcome{
 			Behind: v.Move == rollout.Return || (p.change.Pending && v.Move == rollout.Keep), Spared: p.change.Loss.Weight > 0 && !v.Withdraw,
-			Paused: p.Paused(), Bequeaths: p.change.Bequeaths, inherited: p.inherits && v.Move == rollout.Advance,
+			Paused: p.Paused(), Bequeaths: p.change.Bequeaths || p.declined, inherited: p.inherits && v.Move == rollout.Advance,
 		}})
 	}
 	for member := range last.All() {
 		if owner := o.Owners.Owner(member.Owner); !stays[member] && owner != nil {
-			g.use(owner, func(gate *rollout.Gate) { gate.Remove(rollout.ID{Origin: o.ID, Target: member.Target}) })
+			g.arbiter().Remove(owner, rollout.ID{Origin: o.ID, Target: member.Target})
 		}
 	}
 	return admitted, passage
@@ -95,7 +100,7 @@ func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, resul
 
 // Report tells the gates how an origin's stored bundles stand. It reports whether they have to be admitted again.
 func (g *Gates) Report(o Origin, passage Passage, stored []*assignment.Bundle) (unrecorded bool) {
-	now, shares := time.Now(), make(map[Member]*rollout.Share, len(passage))
+	shares := make(map[Member]*rollout.Share, len(passage))
 	for _, share := range rollout.Stored(o.Fleet, stored) {
 		shares[Member{share.Owner, share.ID.Target}] = share
 	}
@@ -113,7 +118,7 @@ func (g *Gates) Report(o Origin, passage Passage, stored []*assignment.Bundle) (
 		if share := shares[member]; share != nil {
 			standing, unrecorded = share.Standing(), unrecorded || share.Unrecorded(owner.Rollout)
 		}
-		g.use(owner, func(gate *rollout.Gate) { gate.Report(rollout.ID{Origin: o.ID, Target: member.Target}, standing, now) })
+		unrecorded = g.arbiter().Report(owner, rollout.ID{Origin: o.ID, Target: member.Target}, standing) || unrecorded
 	}
 	return unrecorded
 }

@@ -19,14 +19,20 @@ type proposal struct {
 	change      rollout.Change
 	// restrained is true if the change may have to wait, and inherits if another owner's waits for it.
 	restrained, inherits bool
+	verdict              rollout.Verdict
+	// declined is true if it has left a verdict unused.
+	declined bool
+	// moves is nil until it is needed.
+	moves *moves
 }
+
+// moves names the objects that a change takes from a member, and gives it.
+type moves struct{ dropped, gained map[string]bool }
 
 func (g *Gates) prepare(owner *compile.Owner, share *rollout.Share, compilation rollout.Compilation) *proposal {
 	p := &proposal{Share: share, owner: owner, compilation: compilation, standing: share.Standing()}
 	var witness string
-	g.use(owner, func(gate *rollout.Gate) {
-		witness, p.restrained = gate.Witness(share.ID), gate.Restrains(owner.Rollout)
-	})
+	witness, p.restrained = g.arbiter().Brief(owner, share.ID)
 	p.change = share.Change(owner.Rollout, compilation, p.standing, witness)
 	p.restrained = p.restrained && p.change.Pending && !p.change.Preview
 	return p
@@ -43,35 +49,56 @@ func compilationOf(owner *compile.Owner, outcome *compile.Outcome, noticed time.
 	}
 }
 
-// markBequests keeps an object that moves to a paced owner from being deleted while that owner waits for its slot.
-func markBequests(proposals []*proposal) {
-	type moves struct{ dropped, gained map[string]bool }
-	known := map[*proposal]moves{}
-	movesOf := func(p *proposal) moves {
-		if _, read := known[p]; !read {
-			dropped, gained := p.Moves()
-			known[p] = moves{dropped, gained}
-		}
-		return known[p]
+func (p *proposal) moved() *moves {
+	if p.moves == nil {
+		dropped, gained := p.Moves()
+		p.moves = &moves{dropped, gained}
 	}
-	bequeaths := func(from, to *proposal) bool {
-		for name := range movesOf(from).dropped {
-			if movesOf(to).gained[name] {
-				return true
-			}
-		}
+	return p.moves
+}
+
+// bequeaths reports whether another owner is to take over an object that p drops.
+func (p *proposal) bequeaths(to *proposal) bool {
+	// An heir never waits in turn, so that owners who swap objects do not wait for each other.
+	if to.Owner == p.Owner || to.ID.Target != p.ID.Target || to.change.Bequeaths {
 		return false
 	}
+	for name := range p.moved().dropped {
+		if to.moved().gained[name] {
+			return true
+		}
+	}
+	return false
+}
 
+// markBequests keeps an object that moves to a paced owner from being deleted while that owner waits for its slot.
+func markBequests(proposals []*proposal) {
 	heirs := slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool { return !p.restrained })
 	for _, from := range proposals {
 		if len(from.change.Causes) == 0 && from.change.Loss.Weight == 0 {
 			continue
 		}
 		for _, to := range heirs {
-			// An heir never waits in turn, so that owners who swap objects do not wait for each other.
-			if to.Owner != from.Owner && to.ID.Target == from.ID.Target && !from.inherits && !to.change.Bequeaths && bequeaths(from, to) {
+			if !from.inherits && from.bequeaths(to) {
 				from.change.Bequeaths, to.inherits = true, true
+			}
+		}
+	}
+}
+
+// awaitHeirs does the same for an heir that only waits for a Remote's verdict. Both then change in one write.
+func (g *Gates) awaitHeirs(proposals []*proposal) {
+	unanswered := func(p *proposal) bool {
+		return p.change.Pending && !p.change.Preview && !p.restrained && p.verdict.Move == rollout.Keep
+	}
+	for heirs := slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool { return !unanswered(p) }); len(heirs) > 0; heirs = heirs[1:] {
+		for _, from := range proposals {
+			drops := from.verdict.Withdraw || (from.verdict.Move == rollout.Advance && len(from.change.Causes) > 0)
+			if !drops || from.declined || !from.bequeaths(heirs[0]) {
+				continue
+			}
+			if from.verdict, from.declined = g.Remote.Decline(from.owner, from.ID), true; unanswered(from) {
+				heirs = append(heirs, from)
 			}
 		}
 	}

@@ -90,6 +90,18 @@ func (c *Controller) Ask(cluster *libv1.SveltosCluster, questions assignment.Que
 	plans := c.plans
 	c.asked[assignment.ClusterOf(client.ObjectKeyFromObject(cluster))] = plans
 	c.mu.Unlock()
+	pose(plans, cluster, questions)
+}
+
+// Pose implements survey.FleetWide.
+func (c *Controller) Pose(cluster *libv1.SveltosCluster, questions assignment.Questions) {
+	c.mu.Lock()
+	plans := c.plans
+	c.mu.Unlock()
+	pose(plans, cluster, questions)
+}
+
+func pose(plans map[string]*plan, cluster *libv1.SveltosCluster, questions assignment.Questions) {
 	for _, p := range plans {
 		if !p.selects(cluster) {
 			continue

@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/credential"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
@@ -45,6 +46,8 @@ type Options struct {
 	TokenDuration time.Duration
 	// JoinURL is the public address of the join endpoint, if there is one.
 	JoinURL string
+	// Tenure, if set, limits the controller to the clusters that this replica serves.
+	Tenure Tenure
 }
 
 type issuer struct {
@@ -65,11 +68,19 @@ func Setup(mgr manager.Manager, live client.Client, options Options) error {
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers, SkipNameValidation: new(true)}).
 		For(&libv1.SveltosCluster{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Owns(&corev1.Secret{}, builder.WithPredicates(concerned)).
+		WatchesRawSource(gained(options.Tenure)).
 		Complete(&issuer{Options: options, cache: mgr.GetClient(), live: live})
 }
 
 // Reconcile writes conditionally throughout, so a stale cache costs no more than another try.
 func (i *issuer) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	if i.Tenure != nil {
+		leave, served := i.Tenure.Enter(assignment.ClusterOf(request.NamespacedName))
+		if !served {
+			return reconcile.Result{}, nil
+		}
+		defer leave()
+	}
 	cluster := &libv1.SveltosCluster{}
 	if err := i.cache.Get(ctx, request.NamespacedName, cluster); err != nil || !cluster.Spec.PullMode || !cluster.DeletionTimestamp.IsZero() {
 		return reconcile.Result{}, client.IgnoreNotFound(err)

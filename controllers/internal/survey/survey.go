@@ -21,6 +21,13 @@ type Survey interface {
 	Hear(facts Facts)
 }
 
+// FleetWide is a Survey that sums up all clusters. In a sharded hub only the leader's is asked and hears.
+type FleetWide interface {
+	Survey
+	// Pose adds what Ask would, for a cluster that it will not hear of.
+	Pose(cluster *libv1.SveltosCluster, questions assignment.Questions)
+}
+
 // Fleet lets a Survey have clusters reconciled.
 type Fleet interface {
 	// Refresh has one cluster asked and heard again, and RefreshAll every one.
