@@ -8,11 +8,11 @@ import (
 
 func (h *hub) setUpClassifiers(ctx context.Context) error {
 	controller, err := classifier.New(ctx, classifier.Config{
-		Client: h.live, Handlers: h.handlers, Fleet: h.delivery, Log: h.Logger.WithName("classifier"),
+		Client: h.live, Handlers: h.handlers, Fleet: h.fleet(), Log: h.Logger.WithName("classifier"),
 	})
 	if err != nil {
 		return err
 	}
-	h.delivery.AddSurvey(controller)
-	return h.manager.Add(controller)
+	h.addSurvey(controller)
+	return h.leader.Add(controller)
 }

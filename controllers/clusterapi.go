@@ -14,5 +14,5 @@ func (h *hub) setUpClusterAPI(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.manager.Add(controller)
+	return h.leader.Add(controller)
 }

@@ -2,11 +2,13 @@ package controllers
 
 import (
 	"context"
+	"errors"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"github.com/pennant-fleet/pennant/controllers/internal/registration"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/kube"
 )
@@ -18,8 +20,17 @@ func (h *hub) setUpRegistration(ctx context.Context) error {
 	}
 	var pacers kube.Pacers
 	return registration.Setup(h.manager, registration.Options{
-		Namespace: h.Namespace, AllowKubeconfigExec: h.AllowKubeconfigExec, AddSurvey: h.delivery.AddSurvey,
+		Namespace: h.Namespace, AllowKubeconfigExec: h.AllowKubeconfigExec, AddSurvey: h.delivery.AddSurvey, Tenure: h.tenure(),
 		RunAgent: func(ctx context.Context, cluster types.NamespacedName, config *rest.Config) error {
+			if h.shard != nil {
+				// The next replica's agent starts only when this one has ended.
+				leave, served := h.shard.Tenure.Enter(assignment.ClusterOf(cluster))
+				if !served {
+					return errors.New("the cluster is passing to another replica")
+				}
+				defer leave()
+				config = h.member.Guard(config)
+			}
 			connection, err := kube.NewClient(h.agentConfig(cluster, config))
 			if err != nil {
 				return err

@@ -1,8 +1,8 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"time"
@@ -12,23 +12,25 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+
+	"github.com/pennant-fleet/pennant/controllers/internal/membership"
 )
 
-const (
-	leaseName = "pennant-hub"
-	// A leader that cannot renew gives up after retryPeriod and renewDeadline, which
-	// leaves it some seconds to exit before a standby thinks the Lease has lapsed.
-	leaseDuration = 20 * time.Second
-	renewDeadline = 12 * time.Second
-	retryPeriod   = 2 * time.Second
-	// leaseTimeout lets a renewal be tried again after a request that hangs.
-	leaseTimeout = 4 * time.Second
-)
+const leaseName = "pennant-hub"
+
+// DefaultLeaseDuration is the default of ElectionOptions.LeaseDuration.
+const DefaultLeaseDuration = 20 * time.Second
 
 // ElectionOptions configures leader election.
 type ElectionOptions struct {
 	// Enabled makes the hub stand by until it holds the Lease in its namespace.
 	Enabled bool
+	// LeaseDuration is how long a replica may be silent before others take its work.
+	LeaseDuration time.Duration
+}
+
+func (o ElectionOptions) timing() membership.Timing {
+	return membership.Timing(cmp.Or(o.LeaseDuration, DefaultLeaseDuration))
 }
 
 // candidate is one hub's part in the election. The manager's own election is not used,
@@ -36,15 +38,16 @@ type ElectionOptions struct {
 type candidate struct {
 	*resourcelock.LeaseLock
 	elector *leaderelection.LeaderElector
+	timing  membership.Timing
 	// won yields the context of the term, which ends when the Lease cannot be renewed.
 	won chan context.Context
 	// deposed yields who was found holding the Lease during the term.
 	deposed chan string
 }
 
-func newCandidate(config *rest.Config, namespace string) (*candidate, error) {
+func newCandidate(config *rest.Config, namespace string, timing membership.Timing, id string) (*candidate, error) {
 	config = rest.CopyConfig(config)
-	config.Timeout = leaseTimeout
+	config.Timeout = timing.Request()
 	leases, err := coordinationv1client.NewForConfig(config)
 	if err != nil {
 		return nil, err
@@ -56,12 +59,12 @@ func newCandidate(config *rest.Config, namespace string) (*candidate, error) {
 	c := &candidate{
 		LeaseLock: &resourcelock.LeaseLock{
 			LeaseMeta: metav1.ObjectMeta{Namespace: namespace, Name: leaseName}, Client: leases,
-			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + rand.Text()},
+			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + id},
 		},
-		won: make(chan context.Context, 1), deposed: make(chan string, 1),
+		timing: timing, won: make(chan context.Context, 1), deposed: make(chan string, 1),
 	}
 	c.elector, err = leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Name: leaseName, Lock: c, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
+		Name: leaseName, Lock: c, LeaseDuration: time.Duration(timing), RenewDeadline: timing.Deadline(), RetryPeriod: timing.Retry(),
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(term context.Context) { c.won <- term },
 			OnStoppedLeading: func() {},
@@ -70,7 +73,7 @@ func newCandidate(config *rest.Config, namespace string) (*candidate, error) {
 	return c, err
 }
 
-// Get is how the elector reads the Lease. On finding another holder, it would only keep trying until renewDeadline.
+// Get is how the elector reads the Lease. On finding another holder, it would only keep trying until its deadline.
 func (c *candidate) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
 	record, raw, err := c.LeaseLock.Get(ctx)
 	if err == nil && c.elector.IsLeader() && record.HolderIdentity != c.Identity() {
@@ -115,7 +118,7 @@ func (c *candidate) serveTerm(ctx, term context.Context, lead func(context.Conte
 	case err := <-ended:
 		return err
 	case <-term.Done():
-		return fmt.Errorf("lost the Lease %s: it could not be renewed for %s", c.Describe(), renewDeadline)
+		return fmt.Errorf("lost the Lease %s: it could not be renewed for %s", c.Describe(), c.timing.Deadline())
 	case holder := <-c.deposed:
 		return fmt.Errorf("lost the Lease %s to %q", c.Describe(), holder)
 	}

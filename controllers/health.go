@@ -8,11 +8,11 @@ import (
 
 func (h *hub) setUpHealth(ctx context.Context) error {
 	checks, err := health.New(ctx, health.Config{
-		Namespace: h.Namespace, Client: h.live, Handlers: h.handlers, Fleet: h.delivery, Scripts: h.scripts, Log: h.Logger.WithName("health"),
+		Namespace: h.Namespace, Client: h.live, Handlers: h.handlers, Fleet: h.fleet(), Scripts: h.scripts, Log: h.Logger.WithName("health"),
 	})
 	if err != nil {
 		return err
 	}
-	h.delivery.AddSurvey(checks)
-	return h.manager.Add(checks)
+	h.addSurvey(checks)
+	return h.leader.Add(checks)
 }

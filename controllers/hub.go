@@ -5,6 +5,7 @@ package controllers
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -30,7 +31,9 @@ import (
 	"github.com/pennant-fleet/pennant/controllers/internal/delivery"
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
 	"github.com/pennant-fleet/pennant/controllers/internal/lean"
+	"github.com/pennant-fleet/pennant/controllers/internal/membership"
 	"github.com/pennant-fleet/pennant/controllers/internal/registration"
+	"github.com/pennant-fleet/pennant/controllers/internal/shard"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/kube"
 	"github.com/pennant-fleet/pennant/internal/names"
@@ -50,9 +53,13 @@ type hub struct {
 	warming atomic.Bool
 	// deferred are the steps that whenLeading was given.
 	deferred []func(context.Context) error
+	// member is nil unless the hub is sharded.
+	member *membership.Member
 
-	// manager and what follows exist only once this hub leads.
-	manager  manager.Manager
+	// manager and what follows exist only once this hub serves clusters.
+	manager manager.Manager
+	// leader takes what runs once for the whole fleet. It is manager, unless the hub is sharded.
+	leader   manager.Manager
 	crdGuard *crdguard.Guard
 	scripts  *script.Sandbox
 	compiler *compile.Compiler
@@ -60,6 +67,8 @@ type hub struct {
 	handlers *informer.Set
 	delivery *delivery.Controller
 	chunks   *chunks.Store
+	// shard is nil unless the hub is sharded.
+	shard *shard.Replica
 }
 
 // Run runs a hub in the cluster that config reaches, until ctx ends. That cluster needs only Pennant's CRDs.
@@ -73,12 +82,15 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	}
 	ctx = logr.NewContext(ctx, options.Logger)
 	h := &hub{Options: options}
-	h.warming.Store(!options.Election.Enabled)
+	h.warming.Store(!options.Election.Enabled || options.Sharding.Enabled)
 
 	config = rest.CopyConfig(config)
 	// The API server's priority and fairness does better than a limit that knows nothing of the fleet's size.
 	config.QPS, config.RateLimiter = -1, nil
-	err := h.connect(ctx, config)
+	config, err := h.fence(config)
+	if err == nil {
+		err = h.connect(ctx, config)
+	}
 	if err == nil {
 		err = h.setUpJoin(ctx)
 	}
@@ -101,7 +113,7 @@ func (h *hub) serve(run func(context.Context) error) error {
 	}))
 }
 
-// whenLeading has setUp called after the leader's other steps, when h.manager exists.
+// whenLeading has setUp called after the leader's other steps, when h.leader exists.
 func (h *hub) whenLeading(setUp func(context.Context) error) {
 	h.deferred = append(h.deferred, setUp)
 }
@@ -152,10 +164,13 @@ func (h *hub) ensureOwnNamespace(ctx context.Context) error {
 }
 
 func (h *hub) leadInTurn(ctx context.Context) error {
+	if h.member != nil {
+		return h.share(ctx)
+	}
 	if !h.Election.Enabled {
 		return h.lead(ctx)
 	}
-	candidate, err := newCandidate(h.replica.GetConfig(), h.Namespace)
+	candidate, err := newCandidate(h.replica.GetConfig(), h.Namespace, h.Election.timing(), rand.Text())
 	if err != nil {
 		return err
 	}
@@ -166,6 +181,21 @@ func (h *hub) leadInTurn(ctx context.Context) error {
 // lead builds the controllers and runs them until ctx ends. Nothing of them exists
 // earlier, so a standby cannot write, and a takeover is no different from a restart.
 func (h *hub) lead(ctx context.Context) error {
+	if err := h.succeedReplicas(ctx); ctx.Err() != nil {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return h.work(ctx, h.fleetSteps()...)
+}
+
+// fleetSteps set up the controllers of which a replica that does not lead needs nothing.
+func (h *hub) fleetSteps() []func(context.Context) error {
+	return append([]func(context.Context) error{h.setUpClusterAPI, h.setUpSets}, h.deferred...)
+}
+
+// work builds what serves clusters, takes the further steps, and runs it all until ctx ends.
+func (h *hub) work(ctx context.Context, further ...func(context.Context) error) error {
 	h.warming.Store(true)
 	h.scripts = script.New()
 	defer h.scripts.Close()
@@ -175,18 +205,26 @@ func (h *hub) lead(ctx context.Context) error {
 	})
 	defer h.compiler.Close()
 
-	for _, setUp := range append([]func(context.Context) error{
-		h.setUpManager, h.setUpDelivery, h.setUpRegistration, h.setUpClusterAPI, h.setUpTenants,
-		h.setUpHealth, h.setUpClassifiers, h.setUpSets, h.setUpPromotions,
-	}, h.deferred...) {
-		if err := setUp(ctx); ctx.Err() != nil {
+	err := setUp(ctx, append([]func(context.Context) error{
+		h.setUpManager, h.setUpDelivery, h.setUpRegistration, h.setUpIssuer, h.setUpTenants, h.setUpHealth, h.setUpClassifiers, h.setUpPromotions,
+	}, further...))
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	h.Logger.Info("Hub started", "namespace", h.Namespace)
+	return h.manager.Start(ctx)
+}
+
+// setUp stops without an error when ctx ends.
+func setUp(ctx context.Context, steps []func(context.Context) error) error {
+	for _, step := range steps {
+		if err := step(ctx); ctx.Err() != nil {
 			return nil
 		} else if err != nil {
 			return err
 		}
 	}
-	h.Logger.Info("Hub started", "namespace", h.Namespace)
-	return h.manager.Start(ctx)
+	return nil
 }
 
 func (h *hub) setUpManager(ctx context.Context) (err error) {
@@ -204,6 +242,9 @@ func (h *hub) setUpManager(ctx context.Context) (err error) {
 	})
 	if err != nil {
 		return err
+	}
+	if h.leader = h.manager; h.member != nil {
+		h.leader = &term{Manager: h.manager}
 	}
 	return errors.Join(
 		registration.EnsureNamespaces(ctx, h.live, h.Namespace),

@@ -56,14 +56,15 @@ func (o JoinOptions) validate() error {
 	return nil
 }
 
-// setUpJoin has every replica serve join URLs, and the leader issue tokens.
+func (h *hub) setUpIssuer(context.Context) error {
+	return issuer.Setup(h.manager, h.live, issuer.Options{TokenDuration: h.Join.AgentTokenDuration, JoinURL: h.Join.URL, Tenure: h.tenure()})
+}
+
+// setUpJoin has every replica serve join URLs.
 func (h *hub) setUpJoin(context.Context) error {
 	if err := h.Join.validate(); err != nil {
 		return err
 	}
-	h.whenLeading(func(context.Context) error {
-		return issuer.Setup(h.manager, h.live, issuer.Options{TokenDuration: h.Join.AgentTokenDuration, JoinURL: h.Join.URL})
-	})
 	if !h.Join.enabled() {
 		return nil
 	}

@@ -25,7 +25,7 @@ func (h *hub) setUpMetrics() error {
 		if err != nil {
 			return err
 		}
-		return h.manager.Add(fleet)
+		return h.leader.Add(fleet)
 	})
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{runtimemetrics.Registry, registry}, promhttp.HandlerOpts{}))

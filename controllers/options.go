@@ -27,6 +27,7 @@ type Options struct {
 	ReadOnlyManagement bool
 	Guard              GuardOptions
 	Election           ElectionOptions
+	Sharding           ShardingOptions
 	Join               JoinOptions
 	Tenants            TenantOptions
 	Logger             logr.Logger

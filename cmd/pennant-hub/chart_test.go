@@ -19,18 +19,19 @@ import (
 
 const withJoin = "join.enabled=true,join.url=https://join.example.com,join.tlsSecretName=tls"
 
+// renderContainer returns that of the last Deployment.
 func renderContainer(t *testing.T, values string) corev1.Container {
 	t.Helper()
 	text, err := tool(t, "helm", "template", chartFolder, "--show-only=templates/deployment.yaml", "--set=crds.install=false,"+values)
 	must(t, err)
 	var deployment appsv1.Deployment
-	must(t, yaml.UnmarshalStrict([]byte(text), &deployment))
+	must(t, yaml.UnmarshalStrict([]byte(text[strings.LastIndex(text, "---\n"):]), &deployment))
 	return deployment.Spec.Template.Spec.Containers[0]
 }
 
 func TestChartHasAValueForEveryFlagAndTheHubAcceptsThem(t *testing.T) {
 	t.Parallel()
-	args := renderContainer(t, withJoin+",hub.luaMethods=lua,hub.pprofBindAddress=localhost:6060,hub.allowInternalHosts={a.example.com,10.0.0.0/8},hub.fluxArtifactHosts={b.example.com}").Args
+	args := renderContainer(t, withJoin+",hub.sharding=true,shardKeys={eu},hub.luaMethods=lua,hub.pprofBindAddress=localhost:6060,hub.allowInternalHosts={a.example.com,10.0.0.0/8},hub.fluxArtifactHosts={b.example.com}").Args
 	if !slices.Contains(args, "--allow-internal-hosts=a.example.com,10.0.0.0/8") {
 		t.Errorf("the list is missing from %q", args)
 	}
@@ -78,9 +79,10 @@ func TestGoMemoryLimitFollowsTheContainers(t *testing.T) {
 func TestChartNamesABadValue(t *testing.T) {
 	t.Parallel()
 	for values, want := range map[string]string{
-		"replicaCount=2":                               "replicaCount",
-		"hub.guardWindow=soon":                         "guardWindow",
-		"join.enabled=true":                            "join.enabled needs join.",
+		"replicaCount=2":       "replicaCount",
+		"hub.guardWindow=soon": "guardWindow",
+		"shardKeys={eu}":       "shardKeys needs hub.sharding",
+		"join.enabled=true":    "join.enabled needs join.",
 		withJoin + ",join.url=http://join.example.com": "url",
 	} {
 		if _, err := tool(t, "helm", "template", chartFolder, "--set="+values); err == nil || !strings.Contains(err.Error(), want) {

@@ -35,12 +35,12 @@ func program() daemon.Program {
 			flags.BoolVar(&options.PerClusterMetrics, "per-cluster-metrics", false,
 				"add two metrics that have a series for each cluster")
 			guardFlags(flags, &options.Guard)
-			electionFlags(flags, &options.Election)
+			electionFlags(flags, &options)
 			joinFlags(flags, &options.Join)
 			tenantFlags(flags, &options.Tenants)
 		},
 		Run: func(ctx context.Context, s daemon.Settings) error {
-			if err := errors.Join(checkGuard(options.Guard), foldManagedHosts(s.Config)); err != nil {
+			if err := errors.Join(checkGuard(options.Guard), checkElection(options), foldManagedHosts(s.Config)); err != nil {
 				return err
 			}
 			options.Namespace, options.Logger = s.Namespace, s.Logger

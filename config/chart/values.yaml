@@ -8,8 +8,10 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# One replica leads. The others stand by, and also serve the join endpoint.
+# One replica leads. The others stand by, or with hub.sharding share the clusters. All serve the join endpoint.
 replicas: 2
+# With hub.sharding: a further replica for the clusters with each of these values of sharding.projectsveltos.io/key.
+shardKeys: []
 
 crds:
   # The CRDs are upgraded with the release, and stay when it is uninstalled.
@@ -21,6 +23,9 @@ hub:
   # Such as localhost:6060, for kubectl port-forward.
   pprofBindAddress: ""
   perClusterMetrics: false
+  # See docs/sharding.md.
+  sharding: false
+  leaseDuration: 20s
   # With true, nothing is deployed to the management cluster, and the hub is not bound to cluster-admin.
   readOnlyManagement: false
   clusterSummaries: auto

@@ -1,12 +1,19 @@
+{{- if and .Values.shardKeys (not .Values.hub.sharding) }}
+{{- fail "shardKeys needs hub.sharding" }}
+{{- end }}
+{{- range $key := prepend (.Values.shardKeys | default list) "" }}
+{{- with $ }}
+{{- $dedicated := empty $key | ternary dict (dict "pennant.dev/shard-key" $key) }}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: pennant-hub
+  name: pennant-hub{{ with $key }}-{{ . }}{{ end }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "pennant.labels" . | nindent 4 }}
 spec:
-  replicas: {{ .Values.replicas }}
+  replicas: {{ empty $key | ternary .Values.replicas 1 }}
   strategy:
     type: RollingUpdate
     rollingUpdate:
@@ -15,10 +22,13 @@ spec:
   selector:
     matchLabels:
       {{- include "pennant.selector" . | nindent 6 }}
+      {{- with $dedicated }}
+      {{- toYaml . | nindent 6 }}
+      {{- end }}
   template:
     metadata:
       labels:
-        {{- merge (include "pennant.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+        {{- merge (include "pennant.labels" . | fromYaml) $dedicated .Values.podLabels | toYaml | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
@@ -61,6 +71,9 @@ spec:
             {{- with include "pennant.flagValue" $value }}
             - {{ printf "--%s=%s" (kebabcase $name) . | quote }}
             {{- end }}
+            {{- end }}
+            {{- with $key }}
+            - --shard-key={{ . }}
             {{- end }}
             {{- if .Values.join.enabled }}
             - --join-bind-address=:8443
@@ -138,3 +151,5 @@ spec:
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
+{{- end }}
+{{- end }}
