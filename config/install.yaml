@@ -16467,9 +16467,11 @@ spec:
             - "--guard-count=10"
             - "--guard-percent=50"
             - "--guard-window=5m"
+            - "--lease-duration=20s"
             - "--log-level=info"
             - "--per-cluster-metrics=false"
             - "--read-only-management=false"
+            - "--sharding=false"
           env:
             - name: GOMEMLIMIT
               value: 1536MiB

@@ -33,6 +33,7 @@ import (
 	"github.com/pennant-fleet/pennant/controllers/internal/lean"
 	"github.com/pennant-fleet/pennant/controllers/internal/membership"
 	"github.com/pennant-fleet/pennant/controllers/internal/registration"
+	"github.com/pennant-fleet/pennant/controllers/internal/rewind"
 	"github.com/pennant-fleet/pennant/controllers/internal/shard"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/kube"
@@ -229,13 +230,14 @@ func setUp(ctx context.Context, steps []func(context.Context) error) error {
 
 func (h *hub) setUpManager(ctx context.Context) (err error) {
 	h.crdGuard = crdguard.New(ctx, h.live, h.Logger.WithName("crdguard"))
+	restores := rewind.New(h.live, h.Logger.WithName("rewind"))
 	h.manager, err = manager.New(h.replica.GetConfig(), manager.Options{
 		Scheme: h.replica.GetScheme(), Logger: h.Logger,
 		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return h.replica.GetRESTMapper(), nil },
 		Metrics:        metricsserver.Options{BindAddress: "0"},
 		Cache: cache.Options{
 			ByObject: registration.CacheOptions(), DefaultTransform: lean.NewTransform(),
-			NewInformer: h.crdGuard.NewInformer,
+			NewInformer: restores.Guard(h.crdGuard.NewInformer),
 			// Nothing is polled, so nothing is resynced.
 			SyncPeriod: new(time.Duration(0)),
 		},
@@ -249,6 +251,7 @@ func (h *hub) setUpManager(ctx context.Context) (err error) {
 	return errors.Join(
 		registration.EnsureNamespaces(ctx, h.live, h.Namespace),
 		h.manager.Add(h.crdGuard),
+		h.manager.Add(restores),
 		// The manager starts its runnables when the cache has filled.
 		h.manager.Add(manager.RunnableFunc(func(context.Context) error {
 			h.warming.Store(false)

@@ -10,8 +10,8 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// ErrFenced is what a write fails with once the replica's Lease may have lapsed.
-var ErrFenced = errors.New("not sent, since this replica's Lease may have lapsed")
+// errFenced is what a write fails with once the replica's Lease may have lapsed.
+var errFenced = errors.New("not sent, since this replica's Lease may have lapsed")
 
 // Fence stops a replica's writes by its own clock, before any other can think it gone.
 // A process that was frozen so writes nothing in the moment that it takes to notice.
@@ -66,7 +66,7 @@ func (t *fencedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 		if request.Body != nil {
 			_ = request.Body.Close()
 		}
-		return nil, ErrFenced
+		return nil, errFenced
 	}
 	if request.Body == nil || request.Body == http.NoBody {
 		return t.next.RoundTrip(request)
@@ -93,7 +93,7 @@ type fencedBody struct {
 
 func (b fencedBody) Read(p []byte) (int, error) {
 	if !b.fence.open() {
-		return 0, ErrFenced
+		return 0, errFenced
 	}
 	return b.ReadCloser.Read(p)
 }

@@ -31,7 +31,7 @@ const (
 type Timing time.Duration
 
 // Retry is the time between two renewals.
-func (t Timing) Retry() time.Duration { return time.Duration(t) / 10 }
+func (t Timing) Retry() time.Duration { return min(time.Duration(t)/10, 2*time.Second) }
 
 // Request lets a renewal be tried again after a request that hangs.
 func (t Timing) Request() time.Duration { return time.Duration(t) / 5 }
