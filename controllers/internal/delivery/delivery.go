@@ -102,7 +102,7 @@ func New(ctx context.Context, config Config) (*Controller, error) {
 		return nil, err
 	}
 	return c, errors.Join(
-		config.Catalog.Watch(ctx, config.Handlers, catalog.Listener{Advanced: c.advance, Touched: config.Board.Touch}),
+		config.Catalog.Watch(ctx, config.Handlers, catalog.Listener{Advanced: c.advanceWithSamples, Touched: config.Board.Touch}),
 		informer.On(ctx, config.Handlers, c.secretChanged),
 		informer.On(ctx, config.Handlers, func(before, after *pennantv1.AgentReport) {
 			c.queue.Add(assignment.ClusterOf(client.ObjectKeyFromObject(cmp.Or(after, before))))

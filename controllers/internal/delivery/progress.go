@@ -42,18 +42,12 @@ func (p *progress) catchUp(id assignment.Cluster, seen catalog.Epoch) {
 	if !behind || epoch > seen {
 		return
 	}
-	if p.drop(id); seen < p.latest {
-		p.fallBehind(id, seen+1)
+	delete(p.behind, id)
+	if p.waiting[epoch]--; p.waiting[epoch] == 0 {
+		delete(p.waiting, epoch)
 	}
-}
-
-// drop stops waiting for a cluster.
-func (p *progress) drop(id assignment.Cluster) {
-	if epoch, behind := p.behind[id]; behind {
-		delete(p.behind, id)
-		if p.waiting[epoch]--; p.waiting[epoch] == 0 {
-			delete(p.waiting, epoch)
-		}
+	if seen < p.latest {
+		p.fallBehind(id, seen+1)
 	}
 }
 
@@ -83,7 +77,6 @@ func (c *Controller) advance(epoch catalog.Epoch) {
 	if c.progress.latest = epoch; c.progress.begun {
 		c.sweep(epoch)
 	}
-	c.resample()
 }
 
 func (c *Controller) sweep(epoch catalog.Epoch) {
@@ -116,11 +109,8 @@ func (c *Controller) catchUp(id assignment.Cluster, seen catalog.Epoch) {
 }
 
 // Warm reports whether every cluster has been compiled since the start.
-func (c *Controller) Warm() bool { return c.Settled() > 0 && (c.Tenure == nil || c.Tenure.Informed()) }
-
-// Settled returns the first Epoch that some cluster has not been compiled with.
-func (c *Controller) Settled() catalog.Epoch {
+func (c *Controller) Warm() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.progress.settled()
+	return c.progress.settled() > 0
 }

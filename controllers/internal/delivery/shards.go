@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
 	"github.com/pennant-fleet/pennant/controllers/internal/survey"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
@@ -151,3 +152,16 @@ func (c *Controller) Move(id assignment.Cluster) {
 	c.markStale(id, c.stateLocked(id))
 	c.Board.Settle(0)
 }
+
+// Settled returns the first Epoch that some cluster has not been compiled with.
+func (c *Controller) Settled() catalog.Epoch {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.progress.settled()
+}
+
+// Warm is the Controller's, but also waits for the origins of other replicas.
+func (p *pass) Warm() bool { return p.Controller.Warm() && (p.Tenure == nil || p.Tenure.Informed()) }
+
+// drop stops waiting for a cluster.
+func (p *progress) drop(id assignment.Cluster) { p.catchUp(id, p.latest) }

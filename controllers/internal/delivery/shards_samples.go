@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/contain"
@@ -41,8 +42,11 @@ func (c *Controller) Sampled() bool {
 	return true
 }
 
-// resample is called with the Controller locked.
-func (c *Controller) resample() {
+// advanceWithSamples is advance, which knows only the clusters that are served.
+func (c *Controller) advanceWithSamples(epoch catalog.Epoch) {
+	c.advance(epoch)
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for id := range c.samples {
 		c.samples[id] = false
 		c.queue.Add(id)
