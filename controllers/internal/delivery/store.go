@@ -103,7 +103,8 @@ func (c *Controller) save(ctx context.Context, id assignment.Cluster, s *state, 
 		Annotations: map[string]string{names.ClusterAnnotation: string(id)},
 	}}
 	if previous.exists {
-		secret.ResourceVersion = s.secret.Load().ResourceVersion
+		// One empty entry spares the API server the tracking of fields, which have only one writer.
+		secret.ResourceVersion, secret.ManagedFields = s.secret.Load().ResourceVersion, []metav1.ManagedFieldsEntry{{}}
 		err = c.Client.Update(ctx, secret)
 	} else {
 		err = c.Client.Create(ctx, secret)
