@@ -23,11 +23,13 @@ import (
 // pull agent, its access to them. It returns the agent's report, to be read only.
 func (r *reconciler) provision(ctx context.Context, cluster *libv1.SveltosCluster) (*pennantv1.AgentReport, error) {
 	objects := clusterObjects{cluster: client.ObjectKeyFromObject(cluster), hubNamespace: r.options.Namespace}
-	report, err := ensure(ctx, r, cluster, objects.report())
+	blank := objects.report()
+	report, err := ensure(ctx, r, cluster, blank, false)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := ensure(ctx, r, cluster, objects.observation()); err != nil {
+	newcomer := report == blank
+	if _, err := ensure(ctx, r, cluster, objects.observation(), newcomer); err != nil {
 		return nil, err
 	}
 	wanted := report.Status.PagesWanted
@@ -35,12 +37,12 @@ func (r *reconciler) provision(ctx context.Context, cluster *libv1.SveltosCluste
 		r.pageNames(ctx, objects.cluster, names.ReportPage, wanted.Report),
 		r.pageNames(ctx, objects.cluster, names.ObservationPage, wanted.Observation)...)
 	for _, page := range pages {
-		if _, err := ensure(ctx, r, cluster, objects.page(page)); err != nil {
+		if _, err := ensure(ctx, r, cluster, objects.page(page), false); err != nil {
 			return nil, err
 		}
 	}
 	if cluster.Spec.PullMode {
-		err = r.grant(ctx, cluster, objects, pages)
+		err = r.grant(ctx, cluster, objects, pages, newcomer)
 	}
 	return report, err
 }
@@ -58,7 +60,10 @@ func (r *reconciler) pageNames(ctx context.Context, cluster types.NamespacedName
 	}
 }
 
-func (r *reconciler) grant(ctx context.Context, cluster *libv1.SveltosCluster, objects clusterObjects, pages []string) error {
+func (r *reconciler) grant(ctx context.Context, cluster *libv1.SveltosCluster, objects clusterObjects, pages []string, newcomer bool) error {
+	if _, err := ensure(ctx, r, nil, chunkReaderRole(r.options.Namespace), false); err != nil {
+		return err
+	}
 	for _, step := range []struct {
 		object client.Object
 		owner  *libv1.SveltosCluster
@@ -66,7 +71,6 @@ func (r *reconciler) grant(ctx context.Context, cluster *libv1.SveltosCluster, o
 		{objects.lease(), cluster},
 		{objects.role(pages), cluster},
 		{objects.binding(), cluster},
-		{chunkReaderRole(r.options.Namespace), nil},
 		{objects.chunkBinding(), nil},
 		{objects.request(), cluster},
 		{objects.exchangeRole(), cluster},
@@ -75,7 +79,7 @@ func (r *reconciler) grant(ctx context.Context, cluster *libv1.SveltosCluster, o
 		{objects.account(), cluster},
 		{objects.exchangeAccount(), cluster},
 	} {
-		if _, err := ensure(ctx, r, step.owner, step.object); err != nil {
+		if _, err := ensure(ctx, r, step.owner, step.object, newcomer); err != nil {
 			return err
 		}
 	}
@@ -83,8 +87,9 @@ func (r *reconciler) grant(ctx context.Context, cluster *libv1.SveltosCluster, o
 }
 
 // ensure makes want exist, owned by owner if there is one. The content that an
-// agent has written is left alone. The result may be shared with the cache.
-func ensure[T client.Object](ctx context.Context, r *reconciler, owner *libv1.SveltosCluster, want T) (T, error) {
+// agent has written is left alone. The result is want if that was created, and may else be shared with the cache.
+// For a newcomer, whose objects hardly ever exist, it tries to create before it asks.
+func ensure[T client.Object](ctx context.Context, r *reconciler, owner *libv1.SveltosCluster, want T, newcomer bool) (T, error) {
 	if owner != nil {
 		want.SetOwnerReferences([]metav1.OwnerReference{{
 			APIVersion: libv1.GroupVersion.String(), Kind: libv1.SveltosClusterKind,
@@ -96,6 +101,9 @@ func ensure[T client.Object](ctx context.Context, r *reconciler, owner *libv1.Sv
 	key := client.ObjectKeyFromObject(want)
 
 	err := r.client.Get(ctx, key, have, client.UnsafeDisableDeepCopy)
+	if apierrors.IsNotFound(err) && newcomer && r.client.Create(ctx, want) == nil {
+		return want, nil
+	}
 	if apierrors.IsNotFound(err) {
 		// The cache may lag, or not select an object that lost its label.
 		err = r.live.Get(ctx, key, have)
