@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -32,7 +33,7 @@ type collector struct {
 	store *Store
 	log   logr.Logger
 	// references spares decoding the documents that have not changed since the last round.
-	references map[version][]string
+	references map[version][]unique.Handle[string]
 }
 
 func (c *collector) run(ctx context.Context) error {
@@ -57,20 +58,20 @@ func (c *collector) collect(ctx context.Context, now time.Time) error {
 	if err := c.store.view.cache.List(ctx, &secrets, client.UnsafeDisableDeepCopy); err != nil {
 		return fmt.Errorf("listing Secrets: %w", err)
 	}
-	referenced, unreadable := c.referenced(ctx, secrets.Items)
+	unreferenced, unreadable := c.unreferenced(ctx, secrets.Items)
 	failure := unreadable
 	for i := range secrets.Items {
 		chunk := &secrets.Items[i]
-		if chunk.Namespace != c.store.namespace || chunk.Type != names.ChunkSecret || chunk.DeletionTimestamp != nil {
+		if !c.collectable(chunk) {
 			continue
 		}
 		var err error
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case referenced.Has(chunk.Name) && marked(chunk):
+		case !unreferenced.Has(chunk.Name) && marked(chunk):
 			_, err = c.store.unmark(ctx, chunk.Name)
-		case !referenced.Has(chunk.Name) && unreadable == nil:
+		case unreferenced.Has(chunk.Name) && unreadable == nil:
 			err = ignoreOvertaken(c.retire(ctx, chunk, now))
 		}
 		failure = cmp.Or(failure, err)
@@ -95,31 +96,50 @@ func (c *collector) retire(ctx context.Context, chunk *corev1.Secret, now time.T
 	return c.store.writer.Patch(ctx, c.store.secret(chunk.Name), client.RawPatch(types.MergePatchType, patch))
 }
 
-// referenced returns the chunks that Assignments and revisions name. With an error, there may be more.
-func (c *collector) referenced(ctx context.Context, secrets []corev1.Secret) (sets.Set[string], error) {
-	all, current := sets.New[string](), map[version][]string{}
-	var failure error
+// unreferenced returns the chunks that no Assignment or revision names. With an error, some may be named after all.
+// It decodes only until every chunk is accounted for, which in a uniform fleet is soon.
+func (c *collector) unreferenced(ctx context.Context, secrets []corev1.Secret) (sets.Set[string], error) {
+	left, current := sets.New[string](), map[version][]unique.Handle[string]{}
+	account := func(secret *corev1.Secret, chunks []unique.Handle[string]) {
+		current[versionOf(secret)] = chunks
+		for _, name := range chunks {
+			left.Delete(name.Value())
+		}
+	}
+	for i := range secrets {
+		if c.collectable(&secrets[i]) {
+			left.Insert(secrets[i].Name)
+		}
+	}
+	var unread []*corev1.Secret
 	for i := range secrets {
 		secret := &secrets[i]
-		if secret.Type != names.AssignmentSecret && (secret.Type != revision.SecretType || names.ChunkNamespace(secret.Namespace) != c.store.namespace) {
-			continue
+		if chunks, known := c.references[versionOf(secret)]; known {
+			account(secret, chunks)
+		} else if secret.Type == names.AssignmentSecret || (secret.Type == revision.SecretType && names.ChunkNamespace(secret.Namespace) == c.store.namespace) {
+			unread = append(unread, secret)
 		}
-		chunks, known := c.references[versionOf(secret)]
-		if !known {
-			var err error
-			if chunks, err = c.chunksOf(ctx, secret); err != nil {
-				failure = cmp.Or(failure, fmt.Errorf("no chunk is removed while Secret %s is unreadable: %w", client.ObjectKeyFromObject(secret), err))
-				continue
-			}
+	}
+	var failure error
+	for _, secret := range unread {
+		if len(left) == 0 {
+			break
 		}
-		current[versionOf(secret)] = chunks
-		all.Insert(chunks...)
+		if chunks, err := c.chunksOf(ctx, secret); err == nil {
+			account(secret, chunks)
+		} else {
+			failure = cmp.Or(failure, fmt.Errorf("no chunk is removed while Secret %s is unreadable: %w", client.ObjectKeyFromObject(secret), err))
+		}
 	}
 	c.references = current
-	return all, failure
+	return left, failure
 }
 
-func (c *collector) chunksOf(ctx context.Context, secret *corev1.Secret) ([]string, error) {
+func (c *collector) collectable(secret *corev1.Secret) bool {
+	return secret.Namespace == c.store.namespace && secret.Type == names.ChunkSecret && secret.DeletionTimestamp == nil
+}
+
+func (c *collector) chunksOf(ctx context.Context, secret *corev1.Secret) ([]unique.Handle[string], error) {
 	if secret.Type == revision.SecretType {
 		return chunksIn(ctx, c.store, revision.Format(), secret, func(e *revision.Entry) iter.Seq[*assignment.Content] { return slices.Values(e.Contents()) })
 	}
@@ -128,15 +148,15 @@ func (c *collector) chunksOf(ctx context.Context, secret *corev1.Secret) ([]stri
 
 func chunksIn[H, T any](
 	ctx context.Context, store *Store, format paging.Format[H, T], secret *corev1.Secret, contents func(*T) iter.Seq[*assignment.Content],
-) ([]string, error) {
+) ([]unique.Handle[string], error) {
 	opened, err := format.Open(ctx, secret.Data, nil, store.Get)
 	if err != nil {
 		return nil, err
 	}
-	chunks := sets.New[string]()
+	chunks := sets.New[unique.Handle[string]]()
 	add := func(pages []paging.Page) {
 		for _, page := range pages {
-			chunks.Insert(page.Name)
+			chunks.Insert(unique.Make(page.Name))
 		}
 	}
 	add(opened.Entries().Pages())
