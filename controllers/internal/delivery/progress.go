@@ -22,9 +22,13 @@ type progress struct {
 	// behind holds the first Epoch that each cluster has yet to see, and waiting counts the clusters by it.
 	behind  map[assignment.Cluster]catalog.Epoch
 	waiting map[catalog.Epoch]int
-	// burst queues the clusters that are behind, by burstEnds at the latest.
+	// burst reviews the clusters that are behind, by burstEnds at the latest.
 	burst     *time.Timer
 	burstEnds time.Time
+	// unreviewed is when the first Epoch began that awaits a review, if any does.
+	unreviewed time.Time
+	// compiled is the last answer of Compiled, which is good enough until compiledUntil.
+	compiled, compiledUntil time.Time
 }
 
 func (p *progress) fallBehind(id assignment.Cluster, epoch catalog.Epoch) {
@@ -80,25 +84,16 @@ func (c *Controller) advance(epoch catalog.Epoch) {
 }
 
 func (c *Controller) sweep(epoch catalog.Epoch) {
-	for id, s := range c.states {
+	for id := range c.states {
 		c.progress.fallBehind(id, epoch)
-		s.noteChange()
-		s.stale.Store(true)
 	}
+	c.progress.unreviewed = earlier(c.progress.unreviewed, time.Now())
 	if p := &c.progress; p.burst != nil && p.burst.Stop() {
 		p.burst.Reset(min(burstQuiet, time.Until(p.burstEnds)))
 	} else {
-		p.burst, p.burstEnds = time.AfterFunc(burstQuiet, c.queueBehind), time.Now().Add(longestBurst)
+		p.burst, p.burstEnds = time.AfterFunc(burstQuiet, c.review), time.Now().Add(longestBurst)
 	}
 	c.Board.Settle(c.progress.settled())
-}
-
-func (c *Controller) queueBehind() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for id := range c.progress.behind {
-		c.queue.Add(id)
-	}
 }
 
 func (c *Controller) catchUp(id assignment.Cluster, seen catalog.Epoch) {

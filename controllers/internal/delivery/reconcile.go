@@ -39,7 +39,7 @@ type pass struct {
 
 func (c *Controller) reconcile(ctx context.Context, id assignment.Cluster) error {
 	p := &pass{Controller: c, id: id, state: c.state(id), cluster: c.inputs.Cluster(id), executors: map[assignment.Cluster]executor{}}
-	defer c.takeChanges(p.state)()
+	defer c.takeChanges(id, p.state)()
 	if err := p.load(ctx); err != nil {
 		return err
 	}
@@ -50,6 +50,9 @@ func (c *Controller) reconcile(ctx context.Context, id assignment.Cluster) error
 		p.state.settled, p.state.reuses = compile.Settled{}, 0
 	} else if observed {
 		p.state.reuses++
+	}
+	if p.compiled {
+		p.state.basis.Store(nil)
 	}
 	var epoch catalog.Epoch
 	p.owners, epoch = c.Catalog.Snapshot()
@@ -77,6 +80,9 @@ func (c *Controller) reconcile(ctx context.Context, id assignment.Cluster) error
 	p.tell(rows)
 	if p.compiled {
 		p.projectEvents()
+	}
+	if p.compiled && err == nil && p.stored.refusal == nil {
+		p.state.basis.Store(p.basis())
 	}
 	if whole {
 		c.catchUp(id, epoch)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/controllers/internal/gates"
@@ -95,38 +94,4 @@ func (c *Controller) Items(content assignment.Content) (_ []assignment.Item, err
 		}
 	}
 	return assignment.DecodeItems(data)
-}
-
-// Compiled implements gates.Deliverer.
-func (c *Controller) Compiled() time.Time {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	first := time.Now()
-	for _, s := range c.states {
-		for _, since := range [...]time.Time{s.changedAt, s.compilingFrom} {
-			if !since.IsZero() && since.Before(first) {
-				first = since
-			}
-		}
-	}
-	return first
-}
-
-// noteChange is called with the Controller locked.
-func (s *state) noteChange() {
-	if s.changedAt.IsZero() {
-		s.changedAt = time.Now()
-	}
-}
-
-// takeChanges moves a cluster's changes from waiting to being compiled, and from there to done.
-func (c *Controller) takeChanges(s *state) (done func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s.compilingFrom, s.changedAt = s.changedAt, time.Time{}
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		s.compilingFrom = time.Time{}
-	}
 }

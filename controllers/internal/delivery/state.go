@@ -25,6 +25,8 @@ type state struct {
 	stale atomic.Bool
 	// observed is true if the observation has.
 	observed atomic.Bool
+	// basis is nil from the start of a compilation until it is delivered.
+	basis atomic.Pointer[basis]
 	// secret is the Assignment as last read or written. Outside the cluster's reconcile, only shareWithCache touches it.
 	secret atomic.Pointer[corev1.Secret]
 	// written is the Assignment's resourceVersion after our last write.
