@@ -132,6 +132,10 @@ func (g *guard) decide(p Policy, members map[ID]*member, at Moment) (again time.
 	g.gains = slices.DeleteFunc(g.gains, func(m mark) bool {
 		return m.at.Before(at.Compiled) && (t.count == 0 || m.at.Before(t.noticed) || g.held != nil)
 	})
+	if len(g.gains) == 0 {
+		// After a start there was one for each member.
+		g.gains = nil
+	}
 	if t.count == 0 {
 		if !t.rendering {
 			g.held = nil
