@@ -24,6 +24,8 @@ func startStore(ctx context.Context, dir string) (*store, error) {
 	config.ListenPeerUrls, config.AdvertisePeerUrls = anyPort, anyPort
 	config.InitialCluster = config.InitialClusterFromName(config.Name)
 	config.UnsafeNoFsync = true
+	// The default of 2 GiB is too little for the largest benchmark.
+	config.QuotaBackendBytes = 8 << 30
 	config.EnableGRPCGateway = false
 	config.WatchProgressNotifyInterval = 5 * time.Second
 	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
