@@ -187,8 +187,7 @@ func parseBucket[T any](lines []byte, previous *Entries[T]) (*bucket[T], error) 
 		}
 		known := previous.find(key)
 		if !bytes.Equal(known.line, line) {
-			known.value = new(T)
-			if err := json.Unmarshal(body, known.value); err != nil {
+			if known.value, err = Decode[T](body); err != nil {
 				return nil, fmt.Errorf("decoding %s: %w", key, err)
 			}
 		}
@@ -224,7 +223,11 @@ func bucketOf(key string, count int) int {
 }
 
 func (b *bucket[T]) lines() []byte {
-	var lines []byte
+	size := 0
+	for _, stored := range b.entries {
+		size += len(stored.line)
+	}
+	lines := make([]byte, 0, size)
 	for _, key := range slices.Sorted(maps.Keys(b.entries)) {
 		lines = append(lines, b.entries[key].line...)
 	}

@@ -34,16 +34,17 @@ func pack(report *pennantv1.AgentReport) {
 }
 
 // Open decodes the results.
-func (r Results) Open() (bundles []pennantv1.BundleReport, err error) {
+func (r Results) Open() ([]pennantv1.BundleReport, error) {
 	if r == "" {
 		return nil, nil
 	}
 	plain, err := paging.Decompress([]byte(r))
+	var bundles *[]pennantv1.BundleReport
 	if err == nil {
-		err = json.Unmarshal(plain, &bundles)
+		bundles, err = paging.Decode[[]pennantv1.BundleReport](plain)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("unpacking its results: %w", err)
 	}
-	return bundles, nil
+	return *bundles, nil
 }
