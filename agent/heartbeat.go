@@ -7,35 +7,28 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/util/wait"
 	k8sversion "k8s.io/apimachinery/pkg/version"
 
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/kube"
 )
 
-// The hub expects a heartbeat every 30 seconds. Jitter keeps a fleet from sending them together.
-const (
-	heartbeatPeriod = 25 * time.Second
-	heartbeatJitter = 0.2
-)
-
 // beat tells the hub that the agent is alive, for as long as the agent's own cluster answers.
 func beat(ctx context.Context, cluster *kube.Client, link *hublink.Link) {
 	for pauses := hublink.Backoff(); ; {
+		var pause time.Duration
 		version, err := kubernetesVersion(ctx, cluster)
 		if err == nil {
-			err = link.Heartbeat(ctx)
+			pause, err = link.Heartbeat(ctx)
 		}
 		if err == nil {
 			err = link.Introduce(ctx, version)
 		}
-		pause := wait.Jitter(heartbeatPeriod, heartbeatJitter)
 		if err == nil {
 			pauses = hublink.Backoff()
 		} else if ctx.Err() == nil {
 			logr.FromContextOrDiscard(ctx).Error(err, "Cannot send a heartbeat")
-			pause = min(pause, pauses.Step())
+			pause = pauses.Step()
 		}
 		if !sleep(ctx, pause) {
 			return

@@ -34,6 +34,7 @@ type Link struct {
 
 	report      reportBox
 	observation observationBox
+	lease       leaseBox
 }
 
 // inbox is where the Assignment's Secret is found.

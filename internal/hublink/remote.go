@@ -2,14 +2,10 @@ package hublink
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -17,7 +13,6 @@ import (
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/kube"
-	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/scheme"
 )
 
@@ -52,19 +47,4 @@ func (r remoteInbox) open(ctx context.Context, key types.NamespacedName, notify 
 		secret := &corev1.Secret{}
 		return secret, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, secret)
 	}, watch.Close
-}
-
-// Heartbeat renews the agent's Lease.
-func (l *Link) Heartbeat(ctx context.Context) error {
-	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: l.cluster.Namespace, Name: names.Agent(l.cluster.Name)}}
-	patch, err := json.Marshal(struct {
-		Spec coordinationv1.LeaseSpec `json:"spec"`
-	}{coordinationv1.LeaseSpec{RenewTime: new(metav1.NewMicroTime(time.Now()))}})
-	if err == nil {
-		err = l.hub.Patch(ctx, lease, client.RawPatch(types.MergePatchType, patch))
-	}
-	if err != nil {
-		return fmt.Errorf("renewing the agent's Lease: %w", err)
-	}
-	return nil
 }

@@ -87,6 +87,7 @@ func TestRegistration(t *testing.T) {
 		{"the window sets paused at its edges only", testWindow},
 		{"a pull agent reaches only its own objects", testPullAccess},
 		{"a pull cluster follows its heartbeats", testHeartbeats},
+		{"an agent is held to a period only once it has heard of it", testHeartbeatPeriod},
 		{"what vanishes is made again", testRecreation},
 		{"a stranger's Secret is never granted", testForeignSecret},
 		{"deletion leaves nothing and spares a namesake", testDeletion},

@@ -1,6 +1,8 @@
 package registration
 
 import (
+	"time"
+
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -9,6 +11,7 @@ import (
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/credential"
+	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -23,6 +26,8 @@ const (
 type clusterObjects struct {
 	cluster      types.NamespacedName
 	hubNamespace string
+	// period is the time between heartbeats to ask for.
+	period time.Duration
 }
 
 func (o clusterObjects) meta(name string) metav1.ObjectMeta {
@@ -47,7 +52,11 @@ func (o clusterObjects) page(name string) *corev1.Secret {
 }
 
 func (o clusterObjects) lease() *coordinationv1.Lease {
-	return &coordinationv1.Lease{ObjectMeta: o.meta(names.Agent(o.cluster.Name))}
+	lease := &coordinationv1.Lease{ObjectMeta: o.meta(names.Agent(o.cluster.Name))}
+	if o.period != hublink.DefaultPeriod {
+		lease.Annotations[hublink.PeriodAnnotation] = o.period.String()
+	}
+	return lease
 }
 
 func (o clusterObjects) account() *corev1.ServiceAccount {

@@ -16,13 +16,14 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
 // provision creates the objects that a cluster's agent writes to and, for a
 // pull agent, its access to them. It returns the agent's report, to be read only.
 func (r *reconciler) provision(ctx context.Context, cluster *libv1.SveltosCluster) (*pennantv1.AgentReport, error) {
-	objects := clusterObjects{cluster: client.ObjectKeyFromObject(cluster), hubNamespace: r.options.Namespace}
+	objects := clusterObjects{cluster: client.ObjectKeyFromObject(cluster), hubNamespace: r.options.Namespace, period: r.options.HeartbeatPeriod}
 	blank := objects.report()
 	report, err := ensure(ctx, r, cluster, blank, false)
 	if err != nil {
@@ -39,6 +40,12 @@ func (r *reconciler) provision(ctx context.Context, cluster *libv1.SveltosCluste
 	for _, page := range pages {
 		if _, err := ensure(ctx, r, cluster, objects.page(page), false); err != nil {
 			return nil, err
+		}
+	}
+	if cluster.Spec.PullMode && newcomer {
+		// Tracking who wrote each field is much of what a report costs the API server. One empty entry ends it.
+		if err := r.client.Patch(ctx, objects.report(), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"managedFields":[{}]}}`))); client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("preparing AgentReport %s: %w", objects.cluster, err)
 		}
 	}
 	if cluster.Spec.PullMode {
@@ -175,7 +182,8 @@ func (r *reconciler) repair(ctx context.Context, have, want client.Object) error
 	}
 	fixed, _ := have.DeepCopyObject().(client.Object)
 	fixed.SetLabels(labels.Merge(have.GetLabels(), want.GetLabels()))
-	fixed.SetAnnotations(labels.Merge(have.GetAnnotations(), want.GetAnnotations()))
+	delete(fixed.GetAnnotations(), hublink.PeriodAnnotation)
+	fixed.SetAnnotations(labels.Merge(fixed.GetAnnotations(), want.GetAnnotations()))
 	fixed.SetOwnerReferences(want.GetOwnerReferences())
 	switch object := fixed.(type) {
 	case *rbacv1.Role:
@@ -196,6 +204,7 @@ func hasMarks(have, want client.Object) bool {
 		return true
 	}
 	return includes(have.GetLabels(), want.GetLabels()) && includes(have.GetAnnotations(), want.GetAnnotations()) &&
+		have.GetAnnotations()[hublink.PeriodAnnotation] == want.GetAnnotations()[hublink.PeriodAnnotation] &&
 		equality.Semantic.DeepEqual(have.GetOwnerReferences(), want.GetOwnerReferences())
 }
 

@@ -8,10 +8,12 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -31,6 +33,8 @@ type heartbeat struct {
 	since time.Time
 	// witnessed is true once the hub has seen it change.
 	witnessed bool
+	// promised is the time within which the agent said that it would renew, if it said so.
+	promised time.Duration
 }
 
 func (h *heartbeat) observe(lease *coordinationv1.Lease, now time.Time) {
@@ -38,9 +42,14 @@ func (h *heartbeat) observe(lease *coordinationv1.Lease, now time.Time) {
 	if first {
 		h.since = now
 	}
+	h.promised = promiseIn(lease)
 	if renewal := lease.Spec.RenewTime; renewal != nil && !renewal.Time.Equal(h.renewal) {
 		h.renewal, h.since, h.witnessed = renewal.Time, now, !first
 	}
+}
+
+func promiseIn(lease *coordinationv1.Lease) time.Duration {
+	return min(time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0))*time.Second, hublink.LongestPeriod)
 }
 
 // absorb takes a renewal of the Lease, unless it takes a reconcile. A large fleet sends hundreds a second.
@@ -49,7 +58,8 @@ func (h *heartbeat) absorb(lease *coordinationv1.Lease, now time.Time) bool {
 		return false
 	}
 	defer h.mu.Unlock()
-	if h.steady {
+	// A shorter promise brings the next look forward.
+	if h.steady = h.steady && promiseIn(lease) >= h.promised; h.steady {
 		h.observe(lease, now)
 	}
 	return h.steady
@@ -87,7 +97,7 @@ func (r *reconciler) pullContact(
 	if err := read(r.client); err != nil {
 		return contact{}, err
 	}
-	allowed := allowedSilence(cluster.Spec.GetConsecutiveFailureThreshold(), r.options.HeartbeatPeriod)
+	allowed := allowedSilence(cluster.Spec.GetConsecutiveFailureThreshold(), max(r.options.HeartbeatPeriod, beat.promised))
 	down := cluster.Status.ConnectionStatus == libv1.ConnectionDown && !downForCheck(&cluster.Status)
 	if !down && now.Sub(beat.since) >= allowed {
 		// It may be the hub's watch that has stalled, and not the agent.

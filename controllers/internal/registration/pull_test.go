@@ -20,6 +20,7 @@ import (
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/controllers/internal/registration"
 	"github.com/pennant-fleet/pennant/internal/credential"
+	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/scheme"
@@ -178,6 +179,27 @@ func testHeartbeats(t *testing.T, h *hub) {
 	h.patch(t, cluster, `{"spec": {"consecutiveFailureThreshold": 100000}}`)
 	agent.beat(t, time.Now().AddDate(-1, 0, 0))
 	h.awaitReason(t, cluster, pennantv1.ConnectedReason)
+}
+
+func testHeartbeatPeriod(t *testing.T, h *hub) {
+	slow, clock := h.pull(t, "slow", 2), h.pull(t, "clock", 10)
+	lease := &coordinationv1.Lease{ObjectMeta: named(names.Agent("slow"))}
+	h.patch(t, lease, `{"metadata": {"annotations": {"`+hublink.PeriodAnnotation+`": "1h"}}, "spec": {"leaseDurationSeconds": 3600}}`)
+	sandboxtest.Eventually(t, "the Lease asks for the hub's period", func() error {
+		must(t, h.Get(t.Context(), client.ObjectKeyFromObject(lease), lease))
+		if asked := lease.Annotations[hublink.PeriodAnnotation]; asked != "100ms" {
+			return fmt.Errorf("it asks for %q", asked)
+		}
+		return nil
+	})
+	slow.report(t, `{"kubernetesVersion": "v1.32.7"}`)
+	h.awaitReason(t, slow.cluster, pennantv1.ConnectedReason)
+	clock.report(t, `{"kubernetesVersion": "v1.32.7"}`)
+	h.awaitReason(t, clock.cluster, pennantv1.UnreachableReason)
+	// It has been silent for longer than the other, but has yet to hear of the shorter period.
+	h.awaitReason(t, slow.cluster, pennantv1.ConnectedReason)
+	must(t, slow.Patch(t.Context(), lease, merge(`{"spec": {"leaseDurationSeconds": null}}`)))
+	h.awaitReason(t, slow.cluster, pennantv1.UnreachableReason)
 }
 
 func testRecreation(t *testing.T, h *hub) {

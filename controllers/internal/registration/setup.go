@@ -28,6 +28,7 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/controllers/internal/survey"
+	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -35,8 +36,7 @@ const (
 	controllerName = "registration"
 	workers        = 8
 
-	defaultProbePeriod     = time.Minute
-	defaultHeartbeatPeriod = 30 * time.Second
+	defaultProbePeriod = time.Minute
 )
 
 // Options configures Setup.
@@ -62,7 +62,7 @@ type Options struct {
 	// the failures that a failing liveness check counts as. It defaults to a minute.
 	ProbePeriod time.Duration
 
-	// HeartbeatPeriod is how often a pull agent is expected to renew its Lease. It defaults to 30 seconds.
+	// HeartbeatPeriod is how often a pull agent is asked to renew its Lease. It defaults to 30 seconds.
 	HeartbeatPeriod time.Duration
 }
 
@@ -90,7 +90,7 @@ func Setup(mgr manager.Manager, options Options) error {
 	}
 	options.Namespace = cmp.Or(options.Namespace, names.SystemNamespace)
 	options.ProbePeriod = cmp.Or(options.ProbePeriod, defaultProbePeriod)
-	options.HeartbeatPeriod = cmp.Or(options.HeartbeatPeriod, defaultHeartbeatPeriod)
+	options.HeartbeatPeriod = cmp.Or(options.HeartbeatPeriod, hublink.DefaultPeriod)
 
 	log := mgr.GetLogger().WithName(controllerName)
 	r := &reconciler{
