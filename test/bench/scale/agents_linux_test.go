@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
@@ -27,13 +26,10 @@ import (
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/paging"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 const (
-	// These are the real agent's.
-	heartbeatPeriod = 25 * time.Second
-	heartbeatJitter = 0.2
-
 	// So many agents write a report, or a heartbeat, at a time.
 	reporters, beaters = 3, 32
 	// attempts is how often a request may fail in a row before the benchmark does.
@@ -185,11 +181,14 @@ func (s *agents) receive(ctx context.Context, object any) {
 }
 
 func (s *agents) beat(ctx context.Context, a *agent) {
-	wait.JitterUntilWithContext(ctx, func(ctx context.Context) {
+	for next := time.Duration(0); pause.For(ctx, next); {
 		s.beating <- struct{}{}
-		defer func() { <-s.beating }()
-		s.check(s.insist(ctx, func() error { return errors.Join(a.link.Heartbeat(ctx), a.link.Introduce(ctx, "v1.34.1")) }))
-	}, heartbeatPeriod, heartbeatJitter, true)
+		s.check(s.insist(ctx, func() (err error) {
+			next, err = a.link.Heartbeat(ctx)
+			return errors.Join(err, a.link.Introduce(ctx, kubernetesVersion))
+		}))
+		<-s.beating
+	}
 }
 
 // insist tries again as a real agent would, since an API server that is this busy may time out.

@@ -23,12 +23,14 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/config/crd"
+	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 	"github.com/pennant-fleet/pennant/internal/scheme"
 )
 
 const (
 	clustersPerNamespace = 100
+	kubernetesVersion    = "v1.34.1"
 	// mostJoining keeps registrations from running far ahead of their agents.
 	mostJoining = 200
 	// patience is how long a phase may make no progress.
@@ -71,7 +73,7 @@ func startFleet(b *testing.B, binary string, clusters int) *fleet {
 		f.must(f.server.Apply(ctx, fmt.Sprintf(profile, addOnName(n), first.Name)))
 	}
 	f.must(f.server.Apply(ctx, fmt.Sprintf(barrier, "none")))
-	f.say("the hub, the API server and etcd are real; the pull agents are simulated, and apply nothing")
+	f.say("the hub, the API server and etcd are real; the pull agents are simulated, apply nothing, and send a heartbeat every %s", f.heartbeatPeriod())
 	f.hub = startHub(f, binary)
 	f.awaitProfile("barrier", 0)
 	f.agents, err = startAgents(ctx, f.server.Config, f.client, cancel, f.say)
@@ -155,8 +157,10 @@ func (f *fleet) join() {
 			said = time.Now()
 			f.say("%d have joined, and the hub has held %.0f MiB", f.agents.joined(), f.hub.peakMiB())
 		}
+		// Bringing the finalizer and the version's label along saves time: the hub would add each with a write.
 		cluster := &libv1.SveltosCluster{Spec: libv1.SveltosClusterSpec{PullMode: true}, ObjectMeta: metav1.ObjectMeta{
-			Namespace: namespace, Name: fmt.Sprintf("store-%05d", n), Labels: map[string]string{"env": "production", "region": fmt.Sprint("region-", n%12)},
+			Namespace: namespace, Name: fmt.Sprintf("store-%05d", n), Finalizers: []string{names.Finalizer},
+			Labels: map[string]string{"env": "production", "region": fmt.Sprint("region-", n%12), names.VersionLabel: kubernetesVersion},
 		}}
 		group.Go(func() error { return f.client.Create(ctx, cluster) })
 	}

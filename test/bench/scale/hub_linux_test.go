@@ -1,6 +1,7 @@
 package scale_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/pennant-fleet/pennant/internal/hublink"
 )
 
 // memoryLimit is what the chart sets for its default limit of 2 GiB.
@@ -62,7 +65,7 @@ func (h *hub) start() {
 	h.address = listener.Addr().String()
 	h.must(listener.Close())
 	h.cmd = exec.CommandContext(h.ctx, h.binary, "--kubeconfig", h.server.Kubeconfig, "--cluster-summaries=off", "--log-level=error",
-		"--metrics-bind-address=0", "--health-probe-bind-address=0", "--pprof-bind-address="+h.address)
+		"--metrics-bind-address=0", "--health-probe-bind-address=0", "--pprof-bind-address="+h.address, fmt.Sprint("--heartbeat-period=", h.heartbeatPeriod()))
 	h.cmd.Env, h.cmd.Stderr = append(os.Environ(), "GOMEMLIMIT="+memoryLimit), os.Stderr
 	h.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	h.must(h.cmd.Start())
@@ -72,6 +75,11 @@ func (h *hub) start() {
 		}
 		return 1
 	})
+}
+
+func (f *fleet) heartbeatPeriod() time.Duration {
+	const perSecond = 100
+	return cmp.Or(*heartbeat, max(hublink.DefaultPeriod, time.Duration(f.clusters/perSecond)*time.Second))
 }
 
 func (h *hub) stop() {

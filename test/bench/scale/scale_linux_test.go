@@ -2,6 +2,7 @@
 //
 // The hub is the pennant-hub binary, with the chart's GOMEMLIMIT and without ClusterSummaries, which it
 // would stop by itself above 400 clusters. The API server and etcd are real; etcd does not sync to disk.
+// Above 3,000 clusters the hub asks for fewer heartbeats, which would else take up a small machine by themselves.
 //
 // The pull agents are simulated. Each decodes its Assignment, checks that what it got was rendered for it,
 // and writes its AgentReport and its Lease with the agent's own code. Unlike real ones they
@@ -39,6 +40,7 @@ var (
 	sizes      = flag.String("clusters", "150,1500,15000", "sizes of the fleet, from the smallest")
 	hubBinary  = flag.String("hub", "", "pennant-hub binary to measure (default: build one)")
 	profileDir = flag.String("hub-profiles", "", "folder for a CPU and a heap profile of the hub in each phase (default: take none)")
+	heartbeat  = flag.Duration("heartbeat", 0, "the hub's --heartbeat-period (default: 30s, or as much more as keeps the fleet to about 100 a second)")
 	restFor    = flag.Duration("rest", 30*time.Second, "how long to watch the hub at rest")
 )
 
