@@ -2,6 +2,7 @@ package manual_test
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -135,5 +136,33 @@ func TestCommandsAndFlagsExist(t *testing.T) {
 		"--absent VALUE":                          "not a flag of any program",
 	} {
 		expectFault(t, line, c.check(line), want)
+	}
+}
+
+func checkMake(makefile, line string) error {
+	for _, match := range regexp.MustCompile(`(?:^|^\$ |[|;&:] )make((?: [a-z][a-z-]*)+)`).FindAllStringSubmatch(line, -1) {
+		for target := range strings.FieldsSeq(match[1]) {
+			if !strings.Contains(makefile, "\n"+target+":") {
+				return fmt.Errorf("the Makefile has no target %s", target)
+			}
+		}
+	}
+	return nil
+}
+
+func TestMakeTargetsExist(t *testing.T) {
+	makefile, err := os.ReadFile(repository + "/Makefile")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range allPages(t) {
+		for _, line := range p.codeLines() {
+			if err := checkMake(string(makefile), line.text); err != nil {
+				t.Errorf("%s: %v", line, err)
+			}
+		}
+	}
+	for line, want := range map[string]string{"make lint test PACKAGES=./x": "", "true && make lint absent": "no target absent"} {
+		expectFault(t, line, checkMake(string(makefile), line), want)
 	}
 }
