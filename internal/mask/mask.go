@@ -69,21 +69,21 @@ func Differences(value, shadow any, reason Reason) any {
 	return hide(value, reason)
 }
 
-// Values returns a value with the form of its mappings and lists, and nothing else.
-func Values(value any, reason Reason) any {
+// values returns a value with the form of its mappings and lists, and nothing else.
+func values(value any, reason Reason) any {
 	switch typed := value.(type) {
 	case Hidden:
 		return value
 	case map[string]any:
 		masked := make(map[string]any, len(typed))
 		for key, inner := range typed {
-			masked[key] = Values(inner, reason)
+			masked[key] = values(inner, reason)
 		}
 		return masked
 	case []any:
 		masked := make([]any, len(typed))
 		for i := range typed {
-			masked[i] = Values(typed[i], reason)
+			masked[i] = values(typed[i], reason)
 		}
 		return masked
 	}
@@ -94,7 +94,7 @@ func Values(value any, reason Reason) any {
 // metadata. Without a shadow, only its kind, namespace, name and keys stay.
 func Object(object, shadow map[string]any, reason Reason) map[string]any {
 	if shadow == nil {
-		masked, _ := Values(object, reason).(map[string]any)
+		masked, _ := values(object, reason).(map[string]any)
 		masked["apiVersion"], masked["kind"] = object["apiVersion"], object["kind"]
 		shown, _ := masked["metadata"].(map[string]any)
 		metadata, _ := object["metadata"].(map[string]any)
@@ -130,7 +130,7 @@ func SecretData(object map[string]any) map[string]any {
 	masked := maps.Clone(object)
 	for _, field := range []string{"data", "stringData"} {
 		if masked[field] != nil {
-			masked[field] = Values(masked[field], Secret)
+			masked[field] = values(masked[field], Secret)
 		}
 	}
 	// Tools keep copies of a manifest in its annotations.

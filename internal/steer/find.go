@@ -14,13 +14,13 @@ import (
 // object that the user may read must have the name.
 func Find(ctx context.Context, hub client.WithWatch, argument, namespace string) (Target, error) {
 	if argument == "" || strings.Contains(argument, "/") {
-		ref, err := Parse(argument, namespace)
+		ref, err := parse(argument, namespace)
 		return Target{Client: hub, Ref: ref}, err
 	}
 	var found []Target
 	var forbidden error
 	for _, kind := range Kinds() {
-		ref, err := Parse(kind+"/"+argument, namespace)
+		ref, err := parse(kind+"/"+argument, namespace)
 		if err != nil {
 			return Target{}, err
 		}

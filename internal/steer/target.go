@@ -24,8 +24,8 @@ func Kinds() []string {
 	return []string{configv1.ClusterProfileKind, configv1.ProfileKind, libv1.EventTriggerKind, promotionKind}
 }
 
-// Parse reads KIND/NAME as kubectl does. The namespace counts only for a Profile.
-func Parse(argument, namespace string) (assignment.Ref, error) {
+// parse reads KIND/NAME as kubectl does. The namespace counts only for a Profile.
+func parse(argument, namespace string) (assignment.Ref, error) {
 	given, name, _ := strings.Cut(argument, "/")
 	resource, _, _ := strings.Cut(given, ".")
 	for _, kind := range Kinds() {

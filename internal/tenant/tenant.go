@@ -14,15 +14,15 @@ import (
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
-// Administrator is the name by which an object says that it is no tenant's.
-const Administrator = "kubernetes-admin"
+// administrator is the name by which an object says that it is no tenant's.
+const administrator = "kubernetes-admin"
 
 // Of returns the ServiceAccount that an object's labels name. It is zero for an administrator's object.
 // With an error comes a tenant to whom nothing can be granted, because no tenant at all would have every right.
 func Of(object metav1.Object) (types.NamespacedName, error) {
 	name, named := object.GetLabels()[names.TenantNameLabel]
 	namespace, placed := object.GetLabels()[names.TenantNamespaceLabel]
-	if name == Administrator || (!named && !placed) {
+	if name == administrator || (!named && !placed) {
 		return types.NamespacedName{}, nil
 	}
 	tenant := types.NamespacedName{Namespace: namespace, Name: name}
@@ -42,8 +42,8 @@ func Validate(tenant types.NamespacedName) error {
 		return fmt.Errorf("%q is not the name of a ServiceAccount", tenant.Name)
 	case len(tenant.Name) > validation.LabelValueMaxLength:
 		return fmt.Errorf("the name is longer than the %d characters that a label holds", validation.LabelValueMaxLength)
-	case tenant.Name == Administrator:
-		return errors.New("the name " + Administrator + " stands for no tenant")
+	case tenant.Name == administrator:
+		return errors.New("the name " + administrator + " stands for no tenant")
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/test/harness"
-	"github.com/pennant-fleet/pennant/test/stories"
+	"github.com/pennant-fleet/pennant/test/internal/stories"
 )
 
 // awaitRenewedToken returns the token under the default key of renewal, once it is another than old.

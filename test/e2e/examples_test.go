@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/pennant-fleet/pennant/test/harness"
-	"github.com/pennant-fleet/pennant/test/stories"
+	"github.com/pennant-fleet/pennant/test/internal/stories"
 )
 
 func exampleRuns() map[string]func(*testing.T) {

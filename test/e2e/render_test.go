@@ -28,7 +28,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/chartrepo"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
-	"github.com/pennant-fleet/pennant/test/stories"
+	"github.com/pennant-fleet/pennant/test/internal/stories"
 )
 
 func TestRenderExportAndPlanAgreeWithARealHub(t *testing.T) {

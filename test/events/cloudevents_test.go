@@ -19,8 +19,8 @@ import (
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/natstest"
 	"github.com/pennant-fleet/pennant/test/harness"
-	"github.com/pennant-fleet/pennant/test/natstest"
 )
 
 // A cluster has one such Secret, so only one test of each mode may use it at a time.

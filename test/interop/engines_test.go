@@ -5,7 +5,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/test/harness"
-	"github.com/pennant-fleet/pennant/test/stories"
+	"github.com/pennant-fleet/pennant/test/internal/stories"
 )
 
 // publishApp offers the chart $NS-app, whose ConfigMap "app" shows the value "colour".

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/pennant-fleet/pennant/test/harness"
-	"github.com/pennant-fleet/pennant/test/stories"
+	"github.com/pennant-fleet/pennant/test/internal/stories"
 )
 
 // installWithFlux also shows that the chart takes over CRDs that were applied by hand.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/pennant-fleet/pennant/test/harness"
-	"github.com/pennant-fleet/pennant/test/stories"
+	"github.com/pennant-fleet/pennant/test/internal/stories"
 )
 
 // fluxVariable names a folder with source-controller, helm-controller and their CRDs.

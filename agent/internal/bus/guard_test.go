@@ -6,8 +6,8 @@ import (
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/natstest"
 	"github.com/pennant-fleet/pennant/internal/netguard"
-	"github.com/pennant-fleet/pennant/test/natstest"
 )
 
 func TestAGuardKeepsTheSecretFromNamingAnInternalServer(t *testing.T) {

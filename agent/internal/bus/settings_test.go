@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
-	"github.com/pennant-fleet/pennant/test/natstest"
+	"github.com/pennant-fleet/pennant/internal/natstest"
 )
 
 const password = "hunter2"

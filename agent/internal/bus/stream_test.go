@@ -7,8 +7,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/natstest"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
-	"github.com/pennant-fleet/pennant/test/natstest"
 )
 
 func TestAMessageIsInProgressUntilASnapshotWithItIsStored(t *testing.T) {

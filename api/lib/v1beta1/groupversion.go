@@ -24,7 +24,6 @@ const (
 	SveltosClusterKind = "SveltosCluster"
 	EventSourceKind    = "EventSource"
 	EventTriggerKind   = "EventTrigger"
-	EventReportKind    = "EventReport"
 )
 
 // AddToScheme registers the kinds in this package.

@@ -101,9 +101,6 @@ type HelmOptions struct {
 // GetTimeout returns timeout or its default.
 func (o *HelmOptions) GetTimeout() time.Duration { return durationOr(o.Timeout, 5*time.Minute) }
 
-// GetPostRenderStrategy returns postRenderStrategy or its default.
-func (o *HelmOptions) GetPostRenderStrategy() string { return cmp.Or(o.PostRenderStrategy, "combined") }
-
 // HelmInstallOptions tunes installs.
 type HelmInstallOptions struct {
 	// disableHooks runs no install hooks.
