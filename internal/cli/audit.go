@@ -60,7 +60,7 @@ func (o *auditOptions) run(cmd *cobra.Command, g *globals, args []string) (err e
 	if o.Timeout <= 0 || o.MaxAge < 0 {
 		return errors.New("--timeout must be above zero, and --max-age must not be negative")
 	}
-	if o.Scope, err = (&statusOptions{selector: o.selector}).scope(g.namespaceFlag, args); err != nil {
+	if o.Scope, err = g.scope(o.selector, args); err != nil {
 		return err
 	}
 	config, err := g.restConfig()

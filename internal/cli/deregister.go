@@ -2,11 +2,8 @@ package cli
 
 import (
 	"fmt"
-	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/pennant-fleet/pennant/internal/join"
 )
@@ -14,8 +11,9 @@ import (
 func newDeregisterCommand(g *globals) *cobra.Command {
 	var options join.DeregisterOptions
 	cmd := &cobra.Command{
-		Use:   "deregister [NAMESPACE/]NAME",
-		Short: "Take a cluster out of the fleet and revoke its credentials",
+		Use:        "deregister [NAMESPACE/]NAME",
+		Short:      "Take a cluster out of the fleet and revoke its credentials",
+		SuggestFor: []string{"unregister", "leave", "remove"},
 		Long: `Take a cluster out of the fleet and revoke its credentials.
 
 By default that happens at once, and the add-ons stay in the cluster as they are.
@@ -27,13 +25,11 @@ Either way, what the cluster caused in other clusters is withdrawn.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: g.completeClusters,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			cluster := join.Registration{Namespace: g.namespace(), Name: args[0]}
-			if namespace, name, qualified := strings.Cut(args[0], "/"); qualified {
-				if g.namespaceFlag != "" && g.namespaceFlag != namespace {
-					return fmt.Errorf("%q is not in namespace %q", args[0], g.namespaceFlag)
-				}
-				cluster.Namespace, cluster.Name = namespace, name
+			key, err := g.clusterToChange(args[0])
+			if err != nil {
+				return err
 			}
+			cluster := join.Registration{Namespace: key.Namespace, Name: key.Name}
 			if err := cluster.Validate(); err != nil {
 				return err
 			}
@@ -44,7 +40,6 @@ Either way, what the cluster caused in other clusters is withdrawn.`,
 			if err != nil {
 				return err
 			}
-			key := types.NamespacedName{Namespace: cluster.Namespace, Name: cluster.Name}
 			options.Notes = printableNotes{cmd.ErrOrStderr()}
 			if err := join.Deregister(cmd.Context(), hub, key, options); err != nil {
 				return err
@@ -60,12 +55,4 @@ Either way, what the cluster caused in other clusters is withdrawn.`,
 	cmd.Flags().BoolVar(&options.Withdraw, "withdraw", false, "remove the add-ons from the cluster first")
 	cmd.Flags().DurationVar(&options.Timeout, "timeout", join.DefaultDeregisterTimeout, "how long to wait for the withdrawal, and then for the hub")
 	return cmd
-}
-
-// printableNotes keeps what a cluster answered from steering the terminal.
-type printableNotes struct{ out io.Writer }
-
-func (p printableNotes) Write(text []byte) (int, error) {
-	_, err := io.WriteString(p.out, printableLines(string(text)))
-	return len(text), err
 }

@@ -165,7 +165,7 @@ func (f eventsFixture) testEventArguments(t *testing.T) {
 		"teams --trigger mirror": `EventTrigger mirror does not use an EventSource "teams"`,
 		"--limit -1":             "--limit must be",
 		"-l =":                   "--selector",
-		"a b":                    "at most 1 arg",
+		"a b":                    `unexpected argument "b"`,
 	} {
 		f.expectError(t, want, strings.Fields("events "+args)...)
 	}

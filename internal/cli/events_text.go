@@ -123,16 +123,3 @@ func clusterEventNotes(c *fleetview.ClusterEvents) []string {
 	}
 	return notes
 }
-
-// block indents a table and notes under a title.
-func block(title, table string, notes []string) string {
-	var text strings.Builder
-	text.WriteString(printable(title) + "\n")
-	for line := range strings.Lines(table) {
-		text.WriteString("  " + line)
-	}
-	for _, note := range notes {
-		text.WriteString("  " + printable(note) + "\n")
-	}
-	return text.String()
-}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -44,19 +43,29 @@ func (f *format) print(out io.Writer, value any, text func() string) error {
 		_, err := io.WriteString(out, text())
 		return err
 	}
-	encoded, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	encoded = []byte(escapeJSON(string(encoded)) + "\n")
+	encode := toJSON
 	if *f == formatYAML {
-		// The YAML encoder escapes control characters itself.
-		if encoded, err = yaml.JSONToYAML(encoded); err != nil {
-			return err
-		}
+		encode = toYAML
 	}
-	_, err = out.Write(encoded)
+	encoded, err := encode(value)
+	if err == nil {
+		_, err = io.WriteString(out, encoded)
+	}
 	return err
+}
+
+func toJSON(value any) (string, error) {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	return escapeJSON(string(encoded)) + "\n", err
+}
+
+// toYAML goes by way of JSON with all control characters escaped, since the YAML parser refuses them raw.
+func toYAML(value any) (string, error) {
+	encoded, err := json.Marshal(value)
+	if err == nil {
+		encoded, err = yaml.JSONToYAML([]byte(escapeJSON(string(encoded))))
+	}
+	return string(encoded), err
 }
 
 // escapeJSON escapes the control characters that encoding/json lets through, DEL and the C1 range.
@@ -67,33 +76,6 @@ func escapeJSON(document string) string {
 			fmt.Fprintf(&out, `\u%04x`, r)
 		} else {
 			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
-// printable makes text that came from a cluster safe for one line of a
-// terminal: white space collapses, and other invisible characters are spelt out.
-func printable(text string) string {
-	return escapeInvisible(strings.Join(strings.Fields(text), " "))
-}
-
-// printableLines is printable for text whose layout matters.
-func printableLines(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\t", "  "), "\n")
-	for i, line := range lines {
-		lines[i] = escapeInvisible(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
-func escapeInvisible(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		}
 	}
 	return out.String()

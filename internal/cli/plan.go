@@ -33,8 +33,9 @@ type planOptions struct {
 func newPlanCommand(g *globals) *cobra.Command {
 	o := &planOptions{Options: plan.Options{Guard: rollout.DefaultGuard()}}
 	cmd := &cobra.Command{
-		Use:   "plan (--base PATH | --base-git REVISION | --base-live) --head PATH",
-		Short: "Show what a change would do to the whole fleet",
+		Use:        "plan (--base PATH | --base-git REVISION | --base-live) --head PATH",
+		Short:      "Show what a change would do to the whole fleet",
+		SuggestFor: []string{"diff", "preview"},
 		Long: `Show what a change to the hub's manifests would do to every cluster, with alike
 changes grouped. Files given with -f, such as the output of 'pennant export',
 are on both sides. Values that come from Secrets are never shown.`,

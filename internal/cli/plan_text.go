@@ -75,11 +75,7 @@ func someClusters(clusters []assignment.Cluster) string {
 	for _, id := range clusters[:min(len(clusters), namedClusters)] {
 		named = append(named, string(id))
 	}
-	text := wording.Count(len(clusters), "cluster") + ": " + strings.Join(named, ", ")
-	if rest := len(clusters) - len(named); rest > 0 {
-		text += fmt.Sprintf(" and %d more", rest)
-	}
-	return printable(text)
+	return printable(wording.Count(len(clusters), "cluster") + ": " + wording.Some(named, len(clusters)))
 }
 
 // changeLines starts each line with a mark of its own, so that no text can pass for a line of the plan.

@@ -30,8 +30,9 @@ type registerOptions struct {
 func newRegisterCommand(g *globals) *cobra.Command {
 	var options registerOptions
 	cmd := &cobra.Command{
-		Use:   "register NAME (--cluster-kubeconfig FILE | --create-service-account | --vcluster | --pull)",
-		Short: "Add a cluster to the fleet",
+		Use:        "register [NAMESPACE/]NAME (--cluster-kubeconfig FILE | --create-service-account | --vcluster | --pull)",
+		Short:      "Add a cluster to the fleet",
+		SuggestFor: []string{"join", "add"},
 		Long: `Add a cluster to the fleet.
 
 In push mode the hub dials the cluster: with the kubeconfig that you give it, with
@@ -72,12 +73,16 @@ Registering again adds labels and data, and issues new credentials.`,
 	return cmd
 }
 
-func (o *registerOptions) run(cmd *cobra.Command, g *globals, name string) error {
+func (o *registerOptions) run(cmd *cobra.Command, g *globals, argument string) error {
 	mode, err := o.mode(cmd)
 	if err != nil {
 		return err
 	}
-	registration := join.Registration{Namespace: g.namespace(), Name: name}
+	key, err := g.clusterToChange(argument)
+	if err != nil {
+		return err
+	}
+	registration := join.Registration{Namespace: key.Namespace, Name: key.Name}
 	if registration.Labels, err = parseKeyValues("--label", o.labels); err != nil {
 		return err
 	}

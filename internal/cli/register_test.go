@@ -129,7 +129,9 @@ func (h registerHub) testBadInput(t *testing.T) {
 		"mgmt -n mgmt" + push:                               "hub's own cluster",
 		"deregister":                                        "an argument is missing",
 		"deregister fleet/absent":                           `no cluster "absent"`,
-		"deregister fleet/a -n other":                       `not in namespace "other"`,
+		"deregister fleet/a -n other":                       "not in namespace other",
+		"fleet/a -n other --pull":                           "not in namespace other",
+		"mgmt/mgmt --pull":                                  "hub's own cluster",
 		"deregister mgmt/mgmt":                              "hub's own cluster",
 		"mgmt -n mgmt --pull":                               "hub's own cluster",
 	} {

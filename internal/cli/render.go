@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/mask"
@@ -68,7 +66,11 @@ func (o *renderOptions) run(cmd *cobra.Command, g *globals) error {
 		return err
 	}
 	fleet.Objects = set.Objects
-	engine, id := o.engine(cmd), clusterArgument(g, o.cluster)
+	id, err := g.clusterInFiles(o.cluster)
+	if err != nil {
+		return err
+	}
+	engine := o.engine(cmd)
 	defer engine.Close()
 	evaluation, err := engine.Evaluate(cmd.Context(), fleet, id)
 	if err == nil {
@@ -149,15 +151,6 @@ func printDocument(out io.Writer, comment string, object map[string]any) error {
 	}
 	_, err = io.WriteString(out, "---\n"+text)
 	return err
-}
-
-// toYAML goes by way of JSON with all control characters escaped, since the YAML parser refuses them raw.
-func toYAML(value any) (string, error) {
-	encoded, err := json.Marshal(value)
-	if err == nil {
-		encoded, err = yaml.JSONToYAML([]byte(escapeJSON(string(encoded))))
-	}
-	return string(encoded), err
 }
 
 // reportProblems prints each message once, and fails if one is an error.

@@ -157,14 +157,6 @@ func loadHub(cmd *cobra.Command, g *globals) (*offline.Hub, error) {
 	return offline.LoadHub(cmd.Context(), c)
 }
 
-// clusterArgument reads NAMESPACE/NAME, or a NAME in the namespace of -n.
-func clusterArgument(g *globals, argument string) assignment.Cluster {
-	if strings.Contains(argument, "/") {
-		return assignment.Cluster(argument)
-	}
-	return assignment.Cluster(cmp.Or(g.namespaceFlag, "default") + "/" + argument)
-}
-
 // requireCluster fails for a cluster that is not in the fleet.
 func requireCluster(e *offline.Evaluation, id assignment.Cluster) error {
 	if e.Cluster(id) != nil {

@@ -17,11 +17,12 @@ const hubPatience = 5 * time.Minute
 
 func newRolloutCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "rollout",
-		Short: "Watch, pause or undo a rollout",
-		Long:  "Each subcommand takes a clusterprofile, profile, eventtrigger or clusterpromotion, as KIND/NAME.\nThe name is enough if only one of them has it.",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use:        "rollout",
+		Short:      "Watch, pause or undo a rollout",
+		SuggestFor: []string{"rollback", "undo", "history", "pause", "resume"},
+		Long:       "Each subcommand takes a clusterprofile, profile, eventtrigger or clusterpromotion, as KIND/NAME.\nThe name is enough if only one of them has it.",
+		Args:       cobra.NoArgs,
+		RunE:       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newRolloutStatusCommand(g), newHistoryCommand(g), newPauseCommand(g), newResumeCommand(g), newUndoCommand(g))
 	return cmd
@@ -106,12 +107,28 @@ func newUndoCommand(g *globals) *cobra.Command {
 		}
 		ctx, cancel := wait.limit(cmd.Context())
 		defer cancel()
-		display := newDisplay(cmd.ErrOrStderr(), "")
-		return wait.explain(target.Follow(ctx, func(p *steer.Progress) (bool, error) { return p.Outcome != steer.Running, display.show(p) }), cmd)
+		return wait.explain(awaitReturn(ctx, cmd, target), cmd)
 	})
 	cmd.Long = `Return each cluster that has the revision to the last one that was healthy there.
-The inputs are not edited: nothing goes out until one of them changes.`
+The inputs are not edited: nothing goes out until one of them changes.
+
+An edit that does not render makes no revision, and has changed no cluster. While
+one is in place, undoing the complete revision before it needs --revision.`
+	cmd.SuggestFor = []string{"rollback", "revert", "abort"}
 	cmd.Flags().Int64Var(&revision, "revision", 0, "the revision to return from (default the latest)")
 	wait.bind(cmd, "wait until the clusters have returned")
 	return cmd
+}
+
+// awaitReturn does not end on the rollout's outcome, which is Failed just when the undo has worked.
+func awaitReturn(ctx context.Context, cmd *cobra.Command, target steer.Target) error {
+	display := newDisplay(cmd.ErrOrStderr(), "")
+	return target.Follow(ctx, func(p *steer.Progress) (bool, error) {
+		if p.Outcome != steer.Failed || p.Stalled() {
+			return p.Outcome != steer.Running, display.show(p)
+		}
+		_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s is rolled back. To go on, revert or mend the input that '%s history' names.\n",
+			printable(target.String()), cmd.Parent().CommandPath())
+		return true, err
+	})
 }

@@ -38,7 +38,10 @@ func progressText(p *steer.Progress) string {
 			count(s.Updated), count(s.Updating), count(s.Waiting), count(s.Skipped), limit,
 		})
 		for _, blocker := range s.Blocking {
-			blocking = append(blocking, strings.TrimSuffix(blocker.Cluster+": "+blocker.Message, ": "))
+			// A cluster that has returned keeps its slot for the fix, but holds nothing up.
+			if blocker.Message != "" || s.Rejected == nil {
+				blocking = append(blocking, strings.TrimSuffix(blocker.Cluster+": "+blocker.Message, ": "))
+			}
 		}
 		if s.Message != "" && !strings.Contains(p.Message, s.Message) {
 			notes = append(notes, s.Name+": "+s.Message)

@@ -3,15 +3,11 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/pennant-fleet/pennant/internal/fleetview"
 )
@@ -27,8 +23,9 @@ type statusOptions struct {
 func newStatusCommand(g *globals) *cobra.Command {
 	var o statusOptions
 	cmd := &cobra.Command{
-		Use:   "status [[NAMESPACE/]CLUSTER]",
-		Short: "Show clusters, rollouts and failures",
+		Use:        "status [[NAMESPACE/]CLUSTER]",
+		Short:      "Show clusters, rollouts and failures",
+		SuggestFor: []string{"get", "list", "describe", "clusters"},
 		Long: `Show the fleet's clusters, how far each profile and trigger has come, and what
 fails and why. All namespaces are shown unless -n is given.
 
@@ -50,7 +47,7 @@ With a cluster, show each of its bundles, features and Helm releases.`,
 }
 
 func (o *statusOptions) run(ctx context.Context, g *globals, args []string, out io.Writer) error {
-	scope, err := o.scope(g.namespaceFlag, args)
+	scope, err := g.scope(o.selector, args)
 	if err != nil {
 		return err
 	}
@@ -76,30 +73,6 @@ func (o *statusOptions) run(ctx context.Context, g *globals, args []string, out 
 		shown = frame.Bytes()
 		return err
 	})
-}
-
-func (o *statusOptions) scope(namespace string, args []string) (fleetview.Scope, error) {
-	selector, err := labels.Parse(o.selector)
-	if err != nil {
-		return fleetview.Scope{}, fmt.Errorf("--selector: %w", err)
-	}
-	if len(args) == 0 {
-		return fleetview.Scope{Namespace: namespace, Selector: selector}, nil
-	}
-	parts := strings.Split(args[0], "/")
-	name := parts[len(parts)-1]
-	switch {
-	case o.selector != "":
-		return fleetview.Scope{}, errors.New("give a cluster or --selector, not both")
-	case len(parts) > 2 || parts[0] == "" || name == "":
-		return fleetview.Scope{}, fmt.Errorf("%q is neither NAME nor NAMESPACE/NAME", args[0])
-	case len(parts) == 1:
-		return fleetview.Scope{Namespace: namespace, Name: name}, nil
-	case namespace != "" && namespace != parts[0]:
-		return fleetview.Scope{}, fmt.Errorf("cluster %s is not in namespace %s", args[0], namespace)
-	default:
-		return fleetview.Scope{Namespace: parts[0], Name: name}, nil
-	}
 }
 
 func (o *statusOptions) print(out io.Writer, view *fleetview.View, scope fleetview.Scope) error {

@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/pennant-fleet/pennant/internal/fleetview"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
-
-// maxTableMessage keeps a row on one line; failures give the whole text.
-const maxTableMessage = 80
 
 func overviewText(o *fleetview.Overview) string {
 	clusters := "No clusters found. 'pennant register' adds one.\n"
@@ -40,7 +36,7 @@ func detailText(d *fleetview.Detail) string {
 		notes = append(notes, fmt.Sprintf("%d more bundles do not fit in the AgentReport, which lists those that are not ready first.", hidden))
 	}
 	if d.OrphanCount > 0 {
-		notes = append(notes, "Deployed, but unknown to the hub and left alone: "+someOf(d.Orphans, int(d.OrphanCount)))
+		notes = append(notes, "Deployed, but unknown to the hub and left alone: "+wording.Some(d.Orphans, int(d.OrphanCount)))
 	}
 	return sections(clusterTable(d.Cluster), bundleTable(d.Bundles), list("Notes:", notes), failureList(d.Failures, len(d.Failures)))
 }
@@ -108,69 +104,10 @@ func bundleTable(bundles []fleetview.Bundle) string {
 func failureList(failures []fleetview.Failure, total int) string {
 	var items []string
 	for _, f := range failures {
-		items = append(items, fmt.Sprintf("%s on %s: %s", f.Source, someOf(f.Clusters, f.ClusterCount), f.Message))
+		items = append(items, fmt.Sprintf("%s on %s: %s", f.Source, wording.Some(f.Clusters, f.ClusterCount), f.Message))
 	}
 	if total > len(failures) {
 		items = append(items, fmt.Sprintf("and %d more; narrow the view with -n, -l or a cluster's name", total-len(failures)))
 	}
 	return list("Failures:", items)
-}
-
-func someOf(names []string, total int) string {
-	text := strings.Join(names, ", ")
-	if total > len(names) {
-		text += fmt.Sprintf(" and %d more", total-len(names))
-	}
-	return text
-}
-
-func count(n int32) string { return strconv.Itoa(int(n)) }
-
-func shorten(text string) string {
-	if runes := []rune(text); len(runes) > maxTableMessage {
-		return string(runes[:maxTableMessage-1]) + "…"
-	}
-	return text
-}
-
-func cleanRows(rows [][]string) [][]string {
-	for _, row := range rows {
-		for i := range row {
-			row[i] = printable(row[i])
-		}
-	}
-	return rows
-}
-
-// table aligns rows whose cells are printable. It is empty without rows.
-func table(header []string, rows [][]string) string {
-	if len(rows) == 0 {
-		return ""
-	}
-	var aligned, text strings.Builder
-	columns := tabwriter.NewWriter(&aligned, 0, 0, 3, ' ', 0)
-	for _, row := range slices.Insert(rows, 0, header) {
-		_, _ = fmt.Fprintln(columns, strings.Join(row, "\t"))
-	}
-	_ = columns.Flush()
-	for line := range strings.Lines(aligned.String()) {
-		text.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	return text.String()
-}
-
-func list(title string, items []string) string {
-	if len(items) == 0 {
-		return ""
-	}
-	var text strings.Builder
-	text.WriteString(title + "\n")
-	for _, item := range items {
-		text.WriteString("  " + printable(item) + "\n")
-	}
-	return text.String()
-}
-
-func sections(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
 }

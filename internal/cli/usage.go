@@ -34,11 +34,19 @@ func explainArguments(cmd *cobra.Command) {
 			switch {
 			case accepts(cmd, args[:taken]) != nil:
 			case taken == 0 && cmd.HasSubCommands():
-				return fmt.Errorf("unknown command %q; see '%s --help'", args[0], cmd.CommandPath())
+				return unknownCommand(cmd, args[0])
 			default:
 				return fmt.Errorf("unexpected argument %q; usage: %s", args[taken], usage)
 			}
 		}
 		return fmt.Errorf("an argument is missing; usage: %s", usage)
 	}
+}
+
+func unknownCommand(parent *cobra.Command, name string) error {
+	parent.SuggestionsMinimumDistance = 2
+	if meant := parent.SuggestionsFor(name); len(meant) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", name, strings.Join(meant, " or "))
+	}
+	return fmt.Errorf("unknown command %q; see '%s --help'", name, parent.CommandPath())
 }

@@ -71,7 +71,8 @@ func (t Target) Undo(ctx context.Context, revision int64) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if revision == 0 {
+	named := revision != 0
+	if !named {
 		revision = p.Revision
 	}
 	at := slices.IndexFunc(p.History, func(r libv1.Revision) bool { return r.Number == revision })
@@ -83,6 +84,10 @@ func (t Target) Undo(ctx context.Context, revision int64) (string, error) {
 		return "", fmt.Errorf("%s has no revision %d in its history", t.Ref, revision)
 	case len(reached) == 0 && p.some(isRejected):
 		return "", fmt.Errorf("%s is rolled back already", t.Ref)
+	case !named && p.Stalled() && p.History[at].Phase == libv1.RolloutComplete:
+		// An edit that does not render makes no revision, so the latest is the good one before it.
+		return "", fmt.Errorf("revision %d of %s is complete, and undoing it would not mend this: %s\n"+
+			"Mend or revert that input, or give --revision %[1]d to undo the revision all the same", revision, t.Ref, p.Message)
 	}
 
 	undone := false

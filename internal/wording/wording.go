@@ -18,6 +18,15 @@ func Count[N int | int32](n N, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
+// Some lists the first of total names, and counts the rest.
+func Some(first []string, total int) string {
+	text := strings.Join(first, ", ")
+	if total > len(first) {
+		text += fmt.Sprintf(" and %d more", total-len(first))
+	}
+	return text
+}
+
 // Clip returns at most limit bytes of text, all of them valid UTF-8.
 func Clip(text string, limit int) string {
 	return strings.ToValidUTF8(text[:min(len(text), limit)], "")

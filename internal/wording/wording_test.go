@@ -7,6 +7,8 @@ func TestCountsAgreeAndCutsKeepCharactersWhole(t *testing.T) {
 		{Count(0, "cluster"), "0 clusters"},
 		{Count(int32(1), "match"), "1 match"},
 		{Count(2, "match"), "2 matches"},
+		{Some([]string{"a", "b"}, 2), "a, b"},
+		{Some([]string{"a", "b"}, 5), "a, b and 3 more"},
 		{Clip("Zürich", 2), "Z"},
 		{Shorten("Zürich", 3), "Zü..."},
 		{Shorten("Zürich", 7), "Zürich"},

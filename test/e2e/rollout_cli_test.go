@@ -53,6 +53,8 @@ func TestPipelineLearnsARolloutsOutcome(t *testing.T) {
 	v.WaitReason(v.profile, pennantv1.FailedReason)
 	v.pennant("rollout status --wait"+app, 2, "ConfigMap $NS/app")
 	v.pennant("rollout status --wait --after 3 --timeout 1s"+app, 4)
+	v.pennant("rollout undo"+app, 1, "revision 3 of ClusterProfile $NS-app is complete", "ConfigMap $NS/app", "--revision 3")
+	v.expectValues("2 2")
 }
 
 func TestRolloutIsSteeredFromTheCommandLine(t *testing.T) {
@@ -72,7 +74,7 @@ func TestRolloutIsSteeredFromTheCommandLine(t *testing.T) {
 	v.pennant("rollout status --wait --after 1"+app, 3, "the rollout is paused")
 	v.pennant("rollout resume"+app, 0, "resumed")
 	v.waitValues("2 2")
-	v.pennant("rollout undo --wait"+app, 0, "returns from revision 2")
+	v.pennant("rollout undo --wait"+app, 0, "returns from revision 2", "is rolled back. To go on")
 	if v.values() != "1 1" {
 		t.Errorf("undo --wait ends with the values %s", v.values())
 	}
