@@ -28,24 +28,14 @@ func annotated(o *fileset.Object, key string) bool {
 
 // checkContent checks each key of a ConfigMap or Secret for each way in which it is used.
 func (v *validator) checkContent(o *fileset.Object) {
-	isSecret := o.GetKind() == libv1.SecretKind
-	if o.GetAPIVersion() != "v1" || !isSecret && o.GetKind() != libv1.ConfigMapKind {
+	if !isSource(o) {
 		return
 	}
 	uses := distinctUses(v.uses[o])
-	if len(uses) > 0 && isSecret && o.Object["type"] != string(names.SourceSecret) {
+	if len(uses) > 0 && o.GetKind() == libv1.SecretKind && o.Object["type"] != string(names.SourceSecret) {
 		v.refuse(field{owner: o, path: "type"}, fmt.Errorf("a source must have type %s", names.SourceSecret))
 	}
-	data, _ := o.Object["data"].(map[string]any)
-	for _, key := range slices.Sorted(maps.Keys(data)) {
-		f := field{owner: o, path: "data[" + key + "]", value: data[key]}
-		if isSecret {
-			plain, _ := base64.StdEncoding.DecodeString(f.text()) // The schema has reported what does not decode.
-			f.value = string(plain)
-		}
-		if f.text() == "" || f.text() == apischema.Withheld {
-			continue
-		}
+	for _, f := range keysOf(o) {
 		for _, use := range uses {
 			v.checkKey(f, use)
 		}
@@ -53,6 +43,26 @@ func (v *validator) checkContent(o *fileset.Object) {
 			v.checkUnusedKey(f)
 		}
 	}
+}
+
+func isSource(o *fileset.Object) bool {
+	return o.GetAPIVersion() == "v1" && (o.GetKind() == libv1.ConfigMapKind || o.GetKind() == libv1.SecretKind)
+}
+
+// keysOf returns the keys of a ConfigMap or Secret that have content, decoded.
+func keysOf(o *fileset.Object) (keys []field) {
+	data, _ := o.Object["data"].(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		f := field{owner: o, path: "data[" + key + "]", value: data[key]}
+		if o.GetKind() == libv1.SecretKind {
+			plain, _ := base64.StdEncoding.DecodeString(f.text()) // The schema has reported what does not decode.
+			f.value = string(plain)
+		}
+		if f.text() != "" && f.text() != apischema.Withheld {
+			keys = append(keys, f)
+		}
+	}
+	return keys
 }
 
 // use is what decides how a source is read. event is nil unless a trigger reads it.

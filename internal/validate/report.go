@@ -8,6 +8,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/fileset"
+	"github.com/pennant-fleet/pennant/internal/wording"
 )
 
 // namedClusters is how many clusters a line of text names.
@@ -37,13 +38,10 @@ func (f Finding) String() string {
 	for _, id := range f.Clusters[:min(len(f.Clusters), namedClusters)] {
 		named = append(named, string(id))
 	}
-	switch more := len(f.Clusters) - len(named); {
-	case len(named) == 0:
+	if len(named) == 0 {
 		return f.Problem.String()
-	case more > 0:
-		return fmt.Sprintf("%s (on %s and %d more)", f.Problem, strings.Join(named, ", "), more)
 	}
-	return fmt.Sprintf("%s (on %s)", f.Problem, strings.Join(named, ", "))
+	return fmt.Sprintf("%s (on %s)", f.Problem, wording.Some(named, len(f.Clusters)))
 }
 
 type severity int

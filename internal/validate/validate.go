@@ -69,6 +69,7 @@ func Run(ctx context.Context, engine *offline.Engine, fleet *offline.Fleet, prob
 	if err != nil {
 		return nil, err
 	}
+	v.checkOverrides(written)
 	return v.report(len(fleet.Objects), clusters), nil
 }
 
