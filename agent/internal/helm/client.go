@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,9 +101,26 @@ func (c *client) Update(originals, targets helmkube.ResourceList, options ...hel
 	result.Updated = slices.Concat(first.Updated, result.Updated)
 	if err == nil {
 		// Helm does not prune what it cannot read, and calls that a success.
-		err = c.ctx.Err()
+		err = cmp.Or(c.ctx.Err(), c.deleteOwn(originals.Difference(targets).Difference(spared).Difference(result.Deleted)))
 	}
 	return result, err
+}
+
+// deleteOwn deletes those of the candidates that exist and go with the release.
+func (c *client) deleteOwn(candidates helmkube.ResourceList) error {
+	var own helmkube.ResourceList
+	for _, info := range candidates {
+		// What may not be read was never written, and must not fail the release for good.
+		live, err := c.live(info)
+		if err != nil && !apierrors.IsForbidden(err) {
+			return err
+		}
+		if live != nil && c.goesWithRelease(live) {
+			own.Append(info)
+		}
+	}
+	_, errs := c.Delete(own, metav1.DeletePropagationBackground)
+	return errors.Join(errs...)
 }
 
 // Delete implements Helm's kube.Interface.

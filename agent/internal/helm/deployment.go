@@ -53,9 +53,13 @@ func (d *deployment) ensure(ctx context.Context) ([]*unstructured.Unstructured, 
 		return nil, err
 	}
 	if next != stepNone {
-		if h, err = d.attempt(ctx, h, next); err != nil {
-			return nil, err
-		}
+		h, err = d.attempt(ctx, h, next)
+	} else if isOwn(h.last()) {
+		// The attempt that succeeded may have been cut off before it had tidied.
+		err = d.deleteStrays(h.failedSinceSuccess(), history{h.last()})
+	}
+	if err != nil {
+		return nil, err
 	}
 	if err := d.clearTally(ctx, h); err != nil {
 		return nil, err

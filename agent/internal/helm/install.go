@@ -19,6 +19,12 @@ import (
 // install makes the first revision, or another on top of a failed install.
 func (d *deployment) install(ctx context.Context, h history, past tally) error {
 	spec := d.release.Settings().GetInstall()
+	if len(h) > 0 && !h.exists() && h.last().Info.Description == purging {
+		if err := d.deleteRecords(h); err != nil {
+			return err
+		}
+		h = nil
+	}
 	if len(h) > 0 && !h.exists() && !spec.Replace {
 		return fmt.Errorf("release %s was uninstalled with its history kept; set replace among the install options to use the name again", d.ref)
 	}

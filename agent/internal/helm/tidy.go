@@ -8,7 +8,6 @@ import (
 	helmkube "helm.sh/helm/v4/pkg/kube"
 	"helm.sh/helm/v4/pkg/release/common"
 	"helm.sh/helm/v4/pkg/storage/driver"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // tidy removes what only failed revisions brought, and then the oldest records.
@@ -41,6 +40,15 @@ func (h history) with(statuses ...common.Status) history {
 	return slices.DeleteFunc(slices.Clone(h), func(r *record) bool { return !slices.Contains(statuses, r.Info.Status) })
 }
 
+// failedSinceSuccess returns the failed records that directly precede the last.
+func (h history) failedSinceSuccess() history {
+	first := len(h) - 1
+	for first > 0 && h[first-1].Info.Status == common.StatusFailed {
+		first--
+	}
+	return h[first : len(h)-1]
+}
+
 // deleteStrays deletes the release's objects that are in a manifest of from, but in none of keep.
 func (s *session) deleteStrays(from, keep history) error {
 	from = slices.DeleteFunc(slices.Clone(from), func(r *record) bool {
@@ -57,18 +65,7 @@ func (s *session) deleteStrays(from, keep history) error {
 	if err != nil {
 		return err
 	}
-	var strays helmkube.ResourceList
-	for _, info := range candidates.Difference(wanted) {
-		live, err := s.client.live(info)
-		if err != nil {
-			return err
-		}
-		if live != nil && s.client.goesWithRelease(live) {
-			strays.Append(info)
-		}
-	}
-	_, errs := s.client.Delete(strays, metav1.DeletePropagationBackground)
-	return errors.Join(errs...)
+	return s.client.deleteOwn(candidates.Difference(wanted))
 }
 
 func (s *session) resourcesOf(records history) (helmkube.ResourceList, error) {

@@ -18,6 +18,9 @@ import (
 // left because it could not read them.
 const skippedUnread = "ownership could not be verified"
 
+// purging describes an uninstalled release whose records were about to be deleted, and not kept.
+const purging = "Uninstallation complete; deleting the records"
+
 // purge uninstalls the release to make way for an install.
 func (d *deployment) purge(ctx context.Context) error {
 	removal := d.release.Removal()
@@ -52,6 +55,9 @@ func (s *session) deleteObjects(ctx context.Context, h history, removal release.
 	}
 	uninstall := action.NewUninstall(s.helm)
 	uninstall.KeepHistory = true
+	if !removal.KeepHistory {
+		uninstall.Description = purging
+	}
 	uninstall.DisableHooks = removal.DisableHooks
 	uninstall.DeletionPropagation = removal.DeletionPropagation
 	uninstall.Timeout = removal.Timeout.Duration
