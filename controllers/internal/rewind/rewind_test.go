@@ -13,7 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/client-go/kubernetes"
+	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
@@ -27,7 +28,7 @@ import (
 // follower is a guarded informer of one namespace's ConfigMaps, with a Detector of its own.
 type follower struct {
 	t         *testing.T
-	cluster   *servers.Cluster
+	direct    corev1client.ConfigMapInterface
 	namespace string
 	store     toolscache.Store
 	// away holds requests back while it is locked, so that none of them fails.
@@ -40,7 +41,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return r(request) }
 
 func follow(t *testing.T, cluster *servers.Cluster, namespace string) *follower {
-	f := &follower{t: t, cluster: cluster, namespace: namespace}
+	f := &follower{t: t, direct: corev1client.NewForConfigOrDie(cluster.Config).ConfigMaps(namespace), namespace: namespace}
 	config := rest.CopyConfig(cluster.Config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(request *http.Request) (*http.Response, error) {
@@ -52,7 +53,7 @@ func follow(t *testing.T, cluster *servers.Cluster, namespace string) *follower 
 	live, err := client.New(config, client.Options{})
 	must(t, err)
 	detector := rewind.New(live, logr.Discard())
-	source := toolscache.NewListWatchFromClient(kubernetes.NewForConfigOrDie(config).CoreV1().RESTClient(), "configmaps", namespace, fields.Everything())
+	source := toolscache.NewListWatchFromClient(corev1client.NewForConfigOrDie(config).RESTClient(), "configmaps", namespace, fields.Everything())
 	informer := detector.Guard(toolscache.NewSharedIndexInformer)(source, &corev1.ConfigMap{}, 0, nil)
 	f.store = informer.GetStore()
 	go informer.RunWithContext(t.Context())
@@ -66,7 +67,9 @@ func follow(t *testing.T, cluster *servers.Cluster, namespace string) *follower 
 
 func (f *follower) write(name, value string) {
 	sandboxtest.Eventually(f.t, "a write", func() error {
-		return f.cluster.Apply(f.t.Context(), fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: %s}, data: {value: %s}}", f.namespace, name, value))
+		wanted := corev1apply.ConfigMap(name, f.namespace).WithData(map[string]string{"value": value})
+		_, err := f.direct.Apply(f.t.Context(), wanted, metav1.ApplyOptions{FieldManager: "test"})
+		return err
 	})
 }
 
@@ -133,7 +136,7 @@ func TestInformersResumeOnlyTheirOwnHistory(t *testing.T) {
 			}
 			deleted.churn("new", 30)
 			deleted.await("new", "v29")
-			must(t, kubernetes.NewForConfigOrDie(cluster.Config).CoreV1().ConfigMaps("deleted").Delete(ctx, "new", metav1.DeleteOptions{}))
+			must(t, deleted.direct.Delete(ctx, "new", metav1.DeleteOptions{}))
 			deleted.await("new", "")
 
 			// These two come back when their witness has been written again, and the revision has passed theirs.
