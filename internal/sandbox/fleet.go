@@ -42,6 +42,8 @@ type Options struct {
 	Progress io.Writer
 	// Unregistered leaves it to the user to register the push and the pull cluster.
 	Unregistered bool
+	// Shards, if set, is the number of replicas among which the hub shares the clusters.
+	Shards int
 }
 
 // Fleet is a running sandbox. Its clusters are registered as mgmt/mgmt,
@@ -58,6 +60,7 @@ type Fleet struct {
 	dir          string
 	temporary    bool
 	unregistered bool
+	shards       int
 	progress     io.Writer
 	plane        *servers.Plane
 	hub, agent   *service
@@ -67,7 +70,7 @@ type Fleet struct {
 // Start returns when the clusters that it registers are healthy. The
 // context bounds only the start; the Fleet runs until Stop.
 func Start(ctx context.Context, options Options) (*Fleet, error) {
-	f := &Fleet{progress: options.Progress, unregistered: options.Unregistered, failures: make(chan error, 1)}
+	f := &Fleet{progress: options.Progress, unregistered: options.Unregistered, shards: options.Shards, failures: make(chan error, 1)}
 	if f.progress == nil {
 		f.progress = io.Discard
 	}
@@ -130,11 +133,17 @@ func (f *Fleet) Wait(ctx context.Context) error {
 // StartHub starts the hub unless it runs. It does not wait for the hub's caches to fill.
 func (f *Fleet) StartHub() {
 	f.hub = f.hub.start("the hub", f.HubLog, f.failures, func(ctx context.Context, log logr.Logger) error {
-		return controllers.Run(ctx, rest.CopyConfig(f.Management.Config), controllers.Options{
+		options := controllers.Options{
 			Namespace: names.SystemNamespace, MetricsAddress: noListener, HealthProbeAddress: noListener, Logger: log,
 			// The sandbox's repositories and its stand-in for Flux are on this machine.
-			Tenants: controllers.TenantOptions{InternalHosts: netguard.HostsOf("127.0.0.1")},
-		})
+			Tenants:  controllers.TenantOptions{InternalHosts: netguard.HostsOf("127.0.0.1")},
+			Sharding: controllers.ShardingOptions{Enabled: f.shards > 0}, Election: controllers.ElectionOptions{LeaseDuration: time.Minute},
+		}
+		replicas, ctx := errgroup.WithContext(ctx)
+		for range max(1, f.shards) {
+			replicas.Go(func() error { return controllers.Run(ctx, rest.CopyConfig(f.Management.Config), options) })
+		}
+		return replicas.Wait()
 	})
 }
 

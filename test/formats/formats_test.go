@@ -22,6 +22,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/clusterapi"
 	"github.com/pennant-fleet/pennant/internal/credential"
 	"github.com/pennant-fleet/pennant/internal/revision"
+	"github.com/pennant-fleet/pennant/internal/sharding"
 )
 
 func TestEveryStoredFieldStillOpens(t *testing.T) {
@@ -38,6 +39,13 @@ func TestEveryStoredFieldStillOpens(t *testing.T) {
 		"request":            reflect.TypeFor[credential.Request](),
 		"grant":              reflect.TypeFor[credential.Grant](),
 		"identity":           reflect.TypeFor[credential.Identity](),
+		"layout-header":      reflect.TypeFor[sharding.LayoutHeader](),
+		"layout-keys":        reflect.TypeFor[sharding.Keys](),
+		"journal-header":     reflect.TypeFor[sharding.JournalHeader](),
+		"journal-sheet":      reflect.TypeFor[sharding.Sheet](),
+		"verdicts-header":    reflect.TypeFor[sharding.VerdictsHeader](),
+		"verdict":            reflect.TypeFor[sharding.Verdict](),
+		"exports-header":     reflect.TypeFor[sharding.ExportsHeader](),
 		"cluster-api":        reflect.TypeFor[clusterapi.Record](),
 	} {
 		t.Run(name, func(t *testing.T) {

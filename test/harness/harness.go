@@ -26,10 +26,12 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"os"
+	"strconv"
 	"sync/atomic"
 	"testing"
 
@@ -47,6 +49,9 @@ import (
 
 // parallelism exceeds the cores of a small machine, because tests mostly wait.
 const parallelism = "8"
+
+// shardsVariable runs the tests against a hub that is sharded among that many replicas.
+const shardsVariable = "PENNANT_TEST_SHARDS"
 
 // shared is what Main hands to the tests of one binary.
 var shared struct {
@@ -66,7 +71,11 @@ func Main(m *testing.M) int {
 	klog.SetLogger(logr.Discard())
 
 	ctx := context.Background()
-	fleet, err := sandbox.Start(ctx, sandbox.Options{})
+	shards, err := strconv.Atoi(cmp.Or(os.Getenv(shardsVariable), "0"))
+	if err != nil {
+		return fail(fmt.Errorf("%s: %w", shardsVariable, err))
+	}
+	fleet, err := sandbox.Start(ctx, sandbox.Options{Shards: shards})
 	if err != nil {
 		return fail(err)
 	}

@@ -84,11 +84,17 @@ func StartProgramWith(t *testing.T, env []string, args ...string) *Program {
 // Terminate stops the process as a kubelet would, and fails the test unless it exits with 0.
 func (p *Program) Terminate() {
 	p.t.Helper()
-	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
-		p.t.Fatal(err)
-	}
+	p.Signal(syscall.SIGTERM)
 	if err := p.WaitExit(); err != nil {
 		p.t.Errorf("after SIGTERM: %v", err)
+	}
+}
+
+// Signal sends the process a signal, and does not wait for its effect.
+func (p *Program) Signal(signal os.Signal) {
+	p.t.Helper()
+	if err := p.cmd.Process.Signal(signal); err != nil {
+		p.t.Fatal(err)
 	}
 }
 

@@ -1,0 +1,231 @@
+//go:build unix
+
+package shards_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"syscall"
+	"testing"
+
+	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/rollout"
+	"github.com/pennant-fleet/pennant/test/harness"
+)
+
+const (
+	pacedSpec = `
+maxUpdate: 2
+policyRefs: [{kind: ConfigMap, namespace: $NS, name: app}]
+validateHealths:
+- name: value
+  featureID: Resources
+  version: v1
+  kind: ConfigMap
+  namespace: $NS
+  script: |
+    function evaluate()
+      return {healthy = obj.data == nil or obj.data.value ~= "bad", message = "the value is bad"}
+    end`
+	triggerSpec = `
+sourceClusterSelector: {matchLabels: {world: $NS, name: far}}
+destinationClusterSelector: $SELECT
+eventSourceName: $NS-requests
+oneForEvent: true
+policyRefs: [{kind: ConfigMap, namespace: $NS, name: answer}]`
+)
+
+// story has a paced profile, one with Local parts, a plain one, and a trigger from the cluster far to all.
+type story struct {
+	*fleet
+	// far has a sharding key, and a replica that is dedicated to it.
+	far                        *harness.Cluster
+	dedicated                  *replica
+	app, local, extra, trigger string
+}
+
+// TestReplicasComeAndGo is one story, because each step needs what the last one left.
+func TestReplicasComeAndGo(t *testing.T) {
+	s := &story{fleet: &fleet{World: harness.Exclusive(t), t: t, replicas: map[string]*replica{}}}
+	s.deployUnsharded()
+	passwords := s.Hub.Snapshot("ConfigMap/password-c0", "ConfigMap/password-far")
+	for _, step := range []struct {
+		title string
+		run   func()
+	}{
+		{"Replicas take over from a single hub and from each other, and write no Assignment.", s.joinOneByOne},
+		{"Events and Local parts cross from one replica to another.", s.crossShards},
+		{"A killed replica's clusters count for the guard and the finalizer, and pass to the others.", s.killDedicated},
+		{"A leader that is frozen in a rollout is replaced, the limit holds, and it writes nothing on waking.", s.freezeLeader},
+		{"A single hub takes over again, and writes no Assignment.", s.returnToOne},
+	} {
+		t.Log(step.title)
+		if step.run(); t.Failed() {
+			t.FailNow()
+		}
+	}
+	passwords.ExpectUntouched()
+}
+
+func (s *story) deployUnsharded() {
+	for n := range 4 {
+		s.clusters = append(s.clusters, s.Cluster(fmt.Sprintf("c%d", n), harness.Push))
+	}
+	s.far = s.Cluster("far", harness.Push)
+	s.clusters = append(s.clusters, s.far, s.Cluster("pull", harness.Pull))
+	s.Hub.Annotate(s.far.Ref, names.ShardKeyAnnotation, "distant")
+
+	s.publish("app", "1")
+	s.publish("extra", "1")
+	s.publish("password", "{{ randAlpha 12 }}")
+	s.publish("local", "1")
+	s.Source("answer", harness.ConfigMap("{{ .MatchingResource.Name }}-{{`{{ .Cluster.metadata.name }}`}}", "granted"),
+		names.InstantiateAnnotation, names.TemplateAnnotation)
+	s.app, s.extra = s.ClusterProfile("app", pacedSpec), s.ClusterProfile("extra", harness.PolicyRefs("extra"))
+	s.local = s.ClusterProfile("local", `policyRefs:
+- {kind: ConfigMap, namespace: $NS, name: password, deploymentType: Local}
+- {kind: ConfigMap, namespace: $NS, name: local, deploymentType: Local}`)
+	s.EventSource("requests", "resourceSelectors: [{group: '', version: v1, kind: Secret, namespace: $NS, selector: {matchLabels: {role: request}}}]")
+	s.trigger = s.EventTrigger("answer", triggerSpec)
+	s.request("first")
+	s.waitAtRest()
+}
+
+// request has far ask for a ConfigMap in every cluster.
+func (s *story) request(name string) {
+	s.t.Helper()
+	s.far.Apply("{apiVersion: v1, kind: Secret, metadata: {name: " + name + ", labels: {role: request}}}")
+	s.waitEverywhere(name, "granted")
+}
+
+// waitAtRest returns when no Assignment has anything more to record.
+func (s *story) waitAtRest() {
+	s.t.Helper()
+	for _, owner := range []string{s.app, s.local, s.trigger} {
+		s.WaitReady(owner)
+		s.waitRollout(owner, "it complete", func(r libv1.Rollout) bool { return r.Phase == libv1.RolloutComplete })
+	}
+	s.awaitCompiled(s.local)
+}
+
+func (s *story) joinOneByOne() {
+	s.WaitReady(s.extra)
+	stored := s.assignments()
+	s.StopHub()
+	first := s.join()
+	if layout := s.settle(s.local); holder(layout, s.far) != first.id {
+		s.t.Errorf("with no replica for its key, far is served by %q", holder(layout, s.far))
+	}
+	s.join()
+	s.dedicated = s.join("--shard-key=distant")
+	layout := s.settle(s.local)
+	for _, c := range append(slices.Clone(s.clusters), s.Management()) {
+		if dedicated := holder(layout, c) == s.dedicated.id; dedicated != (c == s.far) {
+			s.t.Errorf("%s is served by %s, and the dedicated replica is %s", c.Key, holder(layout, c), s.dedicated.id)
+		}
+	}
+	s.awaitQuiet()
+	stored.ExpectUntouched()
+	s.WaitProgress(s.app, "6/6")
+}
+
+func (s *story) crossShards() {
+	s.request("second")
+	s.far.Delete("Secret/first")
+	s.waitEverywhere("first", "-")
+	s.publish("local", "2")
+	for _, c := range s.clusters {
+		s.Hub.WaitValue("local-"+c.Key.Name, "2")
+	}
+	s.waitAtRest()
+}
+
+func (s *story) killDedicated() {
+	// Without far, the withdrawal would be too small to be held.
+	s.Hub.Annotate(s.extra, names.GuardCountAnnotation, strconv.Itoa(len(s.clusters)))
+	s.awaitCompiled(s.extra)
+	extras, answers := s.record("extra"), s.record("second")
+	s.dedicated.Signal(syscall.SIGKILL)
+	delete(s.replicas, s.dedicated.id)
+	s.Hub.Delete(s.extra)
+	s.WaitReason(s.extra, pennantv1.ApprovalNeededReason, "6 of 6 clusters", "ConfigMap $NS/extra-c0")
+	for _, recording := range extras {
+		recording.ExpectNeverAbsent()
+	}
+
+	s.Hub.Annotate(s.extra, names.ApproveAnnotation, rollout.ApproveDeletion)
+	s.Hub.WaitAbsent(s.extra)
+	if left := s.values("extra"); left != "- - - - - -" {
+		s.t.Errorf("the profile has gone, and has left %s", left)
+	}
+	s.request("third")
+	for _, recording := range answers {
+		recording.ExpectNeverAbsent()
+	}
+}
+
+func (s *story) freezeLeader() {
+	s.dedicated = s.join("--shard-key=distant")
+	leader := s.replicas[s.settle(s.local).Leader]
+	s.waitAtRest()
+	apps := s.record("app")
+	s.publish("app", "bad")
+	stuck := func(r libv1.Rollout) bool { return r.Updating == 2 && r.Waiting == 4 && len(r.Blocking) == 2 }
+	s.waitRollout(s.app, "two to block", stuck)
+	s.waitValues("app", "bad bad 1 1 1 1")
+	stored := s.assignments()
+
+	leader.Signal(syscall.SIGSTOP)
+	delete(s.replicas, leader.id)
+	s.settle(s.app)
+	s.waitRollout(s.app, "two to block", stuck)
+	stored.ExpectUntouched()
+
+	s.Hub.Annotate(s.app, names.RollbackAfterAnnotation, "1s")
+	s.WaitReason(s.app, pennantv1.RolledBackReason, "was rolled back")
+	s.waitEverywhere("app", "1")
+	s.Hub.Annotate(s.app, names.RollbackAfterAnnotation, "")
+	s.awaitCompiled(s.app)
+	s.publish("app", "2")
+	s.waitEverywhere("app", "2")
+	s.waitAtRest()
+
+	// To the frozen process, every one of those changes is news.
+	stored, status := s.assignments(), s.Hub.Snapshot(s.app)
+	leader.Signal(syscall.SIGCONT)
+	if err := leader.WaitExit(); err == nil {
+		s.t.Error("the replica that lost its Lease ended without an error")
+	}
+	stored.ExpectUntouched()
+	status.ExpectUntouched()
+	for n, recording := range apps {
+		want := []string{"1", "2"}
+		if n < 2 {
+			want = []string{"1", "bad", "1", "2"}
+		}
+		if got := recording.Values(".data.value"); !slices.Equal(got, want) {
+			s.t.Errorf("%s had the values %q, want %q", s.clusters[n].Key, got, want)
+		}
+	}
+}
+
+func (s *story) returnToOne() {
+	stored := s.assignments()
+	s.dedicated.Terminate()
+	delete(s.replicas, s.dedicated.id)
+	s.settle(s.local)
+	// It has to wait for the last replica.
+	s.StartHub()
+	s.awaitQuiet()
+	for _, r := range s.replicas {
+		r.Terminate()
+	}
+	s.awaitCompiled(s.local)
+	stored.ExpectUntouched()
+	if left := s.documents(); len(left) > 0 {
+		s.t.Errorf("the replicas have left %q", left)
+	}
+}
