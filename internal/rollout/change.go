@@ -73,7 +73,8 @@ func (s *Share) Change(p Policy, c Compilation, standing Standing, witness strin
 	for _, g := range s.groups {
 		if witness == g.key() && !g.ended() {
 			change.Testimony.Gone, change.Testimony.Pending = false, slices.ContainsFunc(g.pairs, func(p pair) bool { return s.updates(g, p) })
-			if change.Known {
+			// A feature that does not render keeps its stored revision, and the inputs of that.
+			if change.Known || !change.Testimony.Pending {
 				change.Testimony.Inputs = inputsOf(g)
 			}
 		}
@@ -101,7 +102,7 @@ func inputsOf(groups ...*group) string {
 			for _, f := range p.wanted.Features {
 				inputs := f.InputsDigest()
 				if f.Hold != nil {
-					inputs = f.Hold.Inputs
+					inputs = cmp.Or(f.Hold.Inputs, inputs)
 				}
 				if p.wanted.Tombstone == nil {
 					parts = append(parts, p.wanted.Key+string(p.wanted.Executor)+string(f.Name)+inputs)

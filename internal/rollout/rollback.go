@@ -143,6 +143,11 @@ func (g *Gate) liftIfChanged(id ID, m *member) {
 	r.asked = true
 	switch said := m.Testimony; {
 	case said.Inputs == "" || m.Preview || said.Inputs == r.Inputs:
+	case !m.Known:
+		// These are the inputs of what the witness has. Without them, the fix would be taken for what was rejected.
+		if r.Inputs == "" && m.Revision == r.Revision {
+			r.Inputs, g.changed = said.Inputs, true
+		}
 	case r.Inputs == "" && (m.Revision != r.Revision || !said.Pending || !m.Single):
 		r.Inputs, g.changed = said.Inputs, true
 	default:

@@ -89,3 +89,28 @@ func TestRolloutIsSteeredFromTheCommandLine(t *testing.T) {
 	v.pennant("approve"+app, 0, "2 of 2 clusters", "ConfigMap $NS/c0", "approved")
 	v.waitValues("- -")
 }
+
+func TestARevisionUndoneWhileItsSourceIsBrokenStaysRejectedUntilTheFix(t *testing.T) {
+	v := newWave(t, harness.New(t), "", push)
+	v.publish("2")
+	v.waitValues("2")
+	v.pennant("rollout status --wait --after 1 $NS-app", 0)
+	undoWhileBroken := func(revision string) {
+		t.Helper()
+		v.Source("app", "{{ broken", names.TemplateAnnotation)
+		v.WaitReason(v.profile, pennantv1.FailedReason)
+		v.pennant("rollout undo --wait $NS-app --revision "+revision, 0)
+		v.waitValues("1")
+	}
+
+	undoWhileBroken("2")
+	v.publish("2")
+	v.WaitReason(v.profile, pennantv1.RolledBackReason)
+	v.expectValues("1")
+
+	v.publish("3")
+	v.pennant("rollout status --wait --after 2 $NS-app", 0)
+	undoWhileBroken("3")
+	v.publish("4")
+	v.waitValues("4")
+}
