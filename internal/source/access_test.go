@@ -151,7 +151,7 @@ func TestTLSSettingsApply(t *testing.T) {
 			{Access{CA: cert, ClientCert: cert, ClientKey: key}, ""},
 			{Access{InsecureSkipTLSVerify: true, ClientCert: cert, ClientKey: key}, ""},
 			{Access{ClientCert: cert, ClientKey: key}, "failed to verify certificate"},
-			{Access{CA: cert}, "chart web from"},
+			{Access{CA: cert}, "repository "},
 			{Access{CA: []byte(password)}, "no PEM certificate"},
 			{Access{CA: cert, ClientCert: cert}, "not a matching PEM pair"},
 		} {

@@ -43,7 +43,7 @@ func TestVersionsAndRangesResolve(t *testing.T) {
 		}
 		cache.expect(ChartRequest{RepositoryURL: url, Name: "web", Version: "9.0.0"}, "the highest is 4.0.0-rc.1")
 		cache.expect(ChartRequest{RepositoryURL: url, Name: "web", Version: "latest"}, "neither a version nor a range")
-		cache.expect(ChartRequest{RepositoryURL: url, Name: "absent"}, "chart absent from "+url)
+		cache.expect(ChartRequest{RepositoryURL: url, Name: "absent"}, "repository "+url)
 	})
 }
 

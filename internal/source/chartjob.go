@@ -37,7 +37,7 @@ func (c *Cache) chartJob(r ChartRequest) job {
 func (f *chartFetcher) fetch(ctx context.Context, since time.Time) (any, error) {
 	address, err := parseURL(f.RepositoryURL, "https", "http", "oci")
 	if err != nil {
-		return nil, fmt.Errorf("repository of chart %s: %w", f.Name, err)
+		return nil, fmt.Errorf("repository: %w", err)
 	}
 	var chart *Chart
 	if address.Scheme == "oci" {
@@ -46,7 +46,7 @@ func (f *chartFetcher) fetch(ctx context.Context, since time.Time) (any, error) 
 		chart, err = f.fromRepository(ctx, address, since)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("chart %s from %s: %w", f.Name, display(address), err)
+		return nil, fmt.Errorf("repository %s: %w", display(address), err)
 	}
 	return chart, nil
 }
