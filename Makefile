@@ -20,7 +20,7 @@ GO_TEST   := go test -vet=off -p 2 -timeout 20m
 GENERATED_SUMS := find api config \( -name 'zz_generated*.go' -o -name '*.yaml' \) -exec cksum {} + | sort
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo test test-race test-interop bench generate manifest reference lint lint-format lint-generated tools
+.PHONY: help build demo test test-race test-chaos test-interop bench generate manifest reference lint lint-format lint-generated tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -39,6 +39,13 @@ test: ## Run the tests; narrow them with PACKAGES and TESTFLAGS
 # The detector needs cgo, and so a C compiler and a build of its own.
 test-race: ## Run the tests with the race detector; narrow them like test
 	CGO_ENABLED=1 $(GO_TEST) -race -p 1 -timeout 60m $(TESTFLAGS) $(PACKAGES)
+
+# A SEED of 0 picks one, which the run prints.
+SEED   ?= 0
+FAULTS ?= 50
+
+test-chaos: ## Inject FAULTS random faults into a fleet of real processes; SEED repeats a run
+	$(GO_TEST) -count=1 -v -timeout 0 ./test/chaos -seed=$(SEED) -faults=$(FAULTS) $(TESTFLAGS)
 
 test-interop: ## Run the tests against real Flux controllers
 	$(GO_TEST) -count=1 -v $(TESTFLAGS) ./test/interop/...
