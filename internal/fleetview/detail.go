@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 )
 
 // Detail is the state of one cluster. Scripts rely on its JSON, so fields are only ever added.
@@ -34,8 +37,9 @@ type Outcome struct {
 
 // Bundle is one profile, or one event match of a trigger, on a cluster.
 type Bundle struct {
-	Name     string `json:"name"`
-	Revision string `json:"revision"`
+	Owner    assignment.Ref `json:"-"`
+	Name     string         `json:"name"`
+	Revision string         `json:"revision"`
 	Outcome
 	Features []Feature `json:"features,omitempty"`
 }
@@ -45,6 +49,8 @@ type Feature struct {
 	Name string `json:"name"`
 	Outcome
 	Releases []Release `json:"releases,omitempty"`
+	// Applied is when it was last applied in full, or nil.
+	Applied *metav1.Time `json:"-"`
 }
 
 // Release is a Helm release.
@@ -94,9 +100,9 @@ func (v *View) onlyMember() (*member, error) {
 }
 
 func (m *member) bundle(report *pennantv1.BundleReport) Bundle {
-	bundle := Bundle{Name: report.Name, Revision: report.Revision, Outcome: m.outcome(report.State, report.Message)}
+	bundle := Bundle{Owner: ParseKey(report.Key).Owner, Name: report.Name, Revision: report.Revision, Outcome: m.outcome(report.State, report.Message)}
 	for _, f := range report.Features {
-		feature := Feature{Name: f.Name, Outcome: m.outcome(f.State, f.Message)}
+		feature := Feature{Name: f.Name, Applied: f.LastAppliedTime, Outcome: m.outcome(f.State, f.Message)}
 		for _, r := range f.Releases {
 			feature.Releases = append(feature.Releases, Release{
 				Namespace: r.Namespace, Name: r.Name, ChartVersion: r.ChartVersion, Outcome: m.outcome(r.State, r.Message),

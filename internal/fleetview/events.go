@@ -107,5 +107,7 @@ type EventBundle struct {
 	Target   string `json:"target,omitempty"`
 	// Generators marks the output of configMapGenerator and secretGenerator, which has no Target.
 	Generators bool `json:"generators,omitempty"`
+	// Contents names its Helm releases, and the kinds of its other objects.
+	Contents []string `json:"-"`
 	Outcome
 }

@@ -40,33 +40,41 @@ type bundleOrigin struct{ trigger, cluster string }
 // bundleIndex holds the reported bundles of triggers by match key. That is empty for all matches together.
 type bundleIndex map[bundleOrigin]map[string][]EventBundle
 
-// add reads keys of the form EventTrigger//NAME@ORIGIN[>TARGET][#MATCH]. Only the match can hold any character.
 func (index bundleIndex) add(executor *member) {
 	for i := range executor.report.Bundles {
 		report := &executor.report.Bundles[i]
-		rest, ofTrigger := strings.CutPrefix(report.Key, libv1.EventTriggerKind+"//")
-		if !ofTrigger {
+		key := ParseKey(report.Key)
+		if key.Owner.Kind != libv1.EventTriggerKind {
 			continue
 		}
-		rest, match, _ := strings.Cut(rest, "#")
-		trigger, rest, _ := strings.Cut(rest, "@")
-		origin, target, elsewhere := strings.Cut(rest, ">")
-		if !elsewhere {
-			target = origin
-		}
-		at := bundleOrigin{trigger, origin}
+		at := bundleOrigin{key.Owner.Name, key.Origin}
 		if index[at] == nil {
 			index[at] = map[string][]EventBundle{}
 		}
 		bundle := EventBundle{
-			Trigger: trigger, Name: report.Name, Executor: executor.Key(), Target: target, Generators: target == "",
-			Outcome: executor.outcome(report.State, report.Message),
+			Trigger: key.Owner.Name, Name: report.Name, Executor: executor.Key(), Target: key.Target, Generators: key.Target == "",
+			Contents: contentsOf(report), Outcome: executor.outcome(report.State, report.Message),
 		}
 		if executor.Results == nil {
 			bundle.Message = "the executor is out of touch"
 		}
-		index[at][match] = append(index[at][match], bundle)
+		index[at][key.Match] = append(index[at][key.Match], bundle)
 	}
+}
+
+func contentsOf(report *pennantv1.BundleReport) (contents []string) {
+	for i := range report.Features {
+		feature := &report.Features[i]
+		for _, release := range feature.Releases {
+			contents = append(contents, strings.TrimSpace("release "+release.Namespace+"/"+release.Name+" "+release.ChartVersion))
+		}
+		for _, qualified := range feature.Kinds {
+			if kindName, _, _ := strings.Cut(qualified, "."); !slices.Contains(contents, kindName) {
+				contents = append(contents, kindName)
+			}
+		}
+	}
+	return contents
 }
 
 // matchKey returns what the keys of a match's bundles end in. A CloudEvent whose

@@ -180,7 +180,9 @@ func (j *eventJoin) notes() []string {
 		return []string{"Triggers and their bundles are not shown: you may not list EventTriggers."}
 	}
 	var notes []string
-	if j.confined {
+	if j.confined && j.scope.Namespace != "" {
+		notes = append(notes, "Bundles outside namespace "+j.Namespace+" are not shown.")
+	} else if j.confined {
 		notes = append(notes, "Bundles outside namespace "+j.Namespace+" are not shown: you may not list SveltosClusters and AgentReports there.")
 	}
 	shown := limited(j.paged, j.Limit)

@@ -6,14 +6,11 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/internal/scheme"
 )
 
 const eventSourceLabel = "projectsveltos.io/eventsource-name"
@@ -30,20 +27,17 @@ type eventView struct {
 
 // LoadEvents reads EventReports, EventTriggers, SveltosClusters and AgentReports, and joins them.
 func LoadEvents(ctx context.Context, config *rest.Config, scope EventScope) (*Events, error) {
-	reports := kind{gvk: libv1.GroupVersion.WithKind("EventReport"), emptyList: &libv1.EventReportList{}, scope: meta.RESTScopeNamespace, labelled: true}
-	reportMapper := meta.NewDefaultRESTMapper(nil)
-	reportMapper.Add(reports.gvk, reports.scope)
-	c, err := client.NewWithWatch(config, client.Options{Scheme: scheme.New(), Mapper: meta.MultiRESTMapper{fixedMapper(), reportMapper}})
+	view, err := newView(config, Scope{}, nil)
 	if err != nil {
-		return nil, fmt.Errorf("connecting to %s: %w", config.Host, err)
+		return nil, err
 	}
-	v := &eventView{View: View{client: c, host: config.Host}, EventScope: scope}
+	v := &eventView{View: *view, EventScope: scope}
 
 	ofSource := Scope{Namespace: scope.Namespace}
 	if scope.Source != "" {
 		ofSource.Selector = labels.SelectorFromSet(labels.Set{eventSourceLabel: names.LabelValue(scope.Source)})
 	}
-	if err := v.read(ctx, reports, ofSource); err != nil {
+	if err := v.read(ctx, eventReportKind(), ofSource); err != nil {
 		return nil, err
 	}
 	for _, k := range kinds() {
@@ -51,6 +45,16 @@ func LoadEvents(ctx context.Context, config *rest.Config, scope EventScope) (*Ev
 			return nil, err
 		}
 	}
+	if err := v.checkTrigger(); err != nil {
+		return nil, err
+	}
+	return v.events(ctx)
+}
+
+// Events is LoadEvents for what the Snapshot holds. scope.Namespace is the Snapshot's own.
+func (s *Snapshot) Events(ctx context.Context, scope EventScope) (*Events, error) {
+	scope.Namespace = s.Namespace
+	v := &eventView{View: *s.view, EventScope: scope, confined: s.Namespace != "", withoutTriggers: s.view.table(libv1.EventTriggerKind).forbidden}
 	if err := v.checkTrigger(); err != nil {
 		return nil, err
 	}
@@ -76,7 +80,7 @@ func (v *eventView) readWidely(ctx context.Context, k kind) error {
 }
 
 func (v *eventView) read(ctx context.Context, k kind, scope Scope) error {
-	t := &table{kind: k, objects: map[client.ObjectKey]client.Object{}}
+	t := newTable(k)
 	reader := View{client: v.client, scope: scope}
 	if err := reader.list(ctx, t); err != nil {
 		return v.explain(k, err)

@@ -12,8 +12,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// settleTime gathers a burst of changes into one call.
-const settleTime = 200 * time.Millisecond
+const (
+	// settleTime gathers a burst of changes into one call.
+	settleTime   = 200 * time.Millisecond
+	probeTimeout = 10 * time.Second
+)
 
 type change struct {
 	table *table
@@ -62,7 +65,7 @@ func applyChanges(ctx context.Context, changes <-chan change, changed func() err
 			return ctx.Err()
 		case c := <-changes:
 			if o := c.Object.(client.Object); c.Type == watch.Deleted {
-				delete(c.table.objects, client.ObjectKeyFromObject(o))
+				c.table.remove(o)
 			} else {
 				c.table.put(o)
 			}
@@ -88,7 +91,18 @@ func (v *View) watch(ctx context.Context, t *table, changes chan<- change) error
 		if err := v.watchOnce(ctx, t, changes); err != nil {
 			return err
 		}
+		// client-go passes off a connection that is reset or times out as a watch that ended well.
+		if err := v.probe(ctx, t.kind); err != nil {
+			return err
+		}
 	}
+}
+
+// probe finds out whether the server answers.
+func (v *View) probe(ctx context.Context, k kind) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	return v.client.List(ctx, k.newList(), k.options(v.scope), client.Limit(1))
 }
 
 func (v *View) watchOnce(ctx context.Context, t *table, changes chan<- change) error {

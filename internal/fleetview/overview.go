@@ -10,6 +10,8 @@ import (
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/rollout"
 )
 
 // Overview is the state of a fleet. Scripts rely on its JSON, so fields are only ever added.
@@ -67,11 +69,11 @@ type Rollout struct {
 func (c *Cluster) Key() string { return c.Namespace + "/" + c.Name }
 
 // Key returns KIND/NAME or KIND/NAMESPACE/NAME.
-func (r *Rollout) Key() string {
-	if r.Namespace == "" {
-		return r.Kind + "/" + r.Name
-	}
-	return r.Kind + "/" + r.Namespace + "/" + r.Name
+func (r *Rollout) Key() string { return OwnerKey(r.Ref()) }
+
+// Ref names the profile or trigger.
+func (r *Rollout) Ref() assignment.Ref {
+	return assignment.Ref{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
 }
 
 // Overview sums up everything in the View's scope.
@@ -83,28 +85,36 @@ func (v *View) Overview() *Overview {
 	}
 	failures := groupFailures(members, overview.Rollouts)
 	overview.Failures, overview.FailureCount = failures[:min(len(failures), maxFailures)], len(failures)
+	overview.Forbidden = v.forbidden()
+	return overview
+}
+
+func (v *View) forbidden() (kindNames []string) {
 	for _, t := range v.tables {
 		if t.forbidden {
-			overview.Forbidden = append(overview.Forbidden, t.gvk.Kind)
+			kindNames = append(kindNames, t.gvk.Kind)
 		}
 	}
-	return overview
+	return kindNames
 }
 
 // member is a cluster with what its agent last said, which may be nothing.
 type member struct {
 	Cluster
-	report pennantv1.AgentReportStatus
+	registration *libv1.SveltosCluster
+	inTouch      bool
+	report       pennantv1.AgentReportStatus
 }
 
 func (v *View) members() []member {
-	reports := map[client.ObjectKey]pennantv1.AgentReportStatus{}
-	for _, report := range all[*pennantv1.AgentReport](v) {
-		reports[client.ObjectKeyFromObject(report)] = report.Status
-	}
-	var members []member
-	for _, cluster := range all[*libv1.SveltosCluster](v) {
-		members = append(members, newMember(cluster, reports[client.ObjectKeyFromObject(cluster)]))
+	reports, clusters := v.table(pennantv1.AgentReportKind).objects, all[*libv1.SveltosCluster](v)
+	members := make([]member, len(clusters))
+	for i, cluster := range clusters {
+		var status pennantv1.AgentReportStatus
+		if report, found := reports[client.ObjectKeyFromObject(cluster)].(*pennantv1.AgentReport); found {
+			status = report.Status
+		}
+		members[i] = newMember(cluster, status)
 	}
 	return members
 }
@@ -131,7 +141,7 @@ func newMember(cluster *libv1.SveltosCluster, report pennantv1.AgentReportStatus
 	if inTouch && (report.AgentVersion != "" || len(report.Conditions) > 0) {
 		c.Results = &Results{Ready: report.Ready, Failed: report.Failed}
 	}
-	return member{Cluster: c, report: report}
+	return member{Cluster: c, registration: cluster, inTouch: inTouch, report: report}
 }
 
 func (v *View) rollouts() []Rollout {
@@ -151,7 +161,7 @@ func (v *View) rollouts() []Rollout {
 func newRollout(kind string, owner metav1.Object, status *libv1.RolloutStatus) Rollout {
 	r := Rollout{Kind: kind, Namespace: owner.GetNamespace(), Name: owner.GetName(), Ready: metav1.ConditionUnknown}
 	ready := meta.FindStatusCondition(status.Conditions, pennantv1.ReadyCondition)
-	if ready == nil || status.ObservedGeneration != owner.GetGeneration() {
+	if ready == nil || !rollout.Observed(owner, status) {
 		r.Message = "the hub has not seen the current spec yet"
 		return r
 	}

@@ -1,5 +1,5 @@
 // Package fleetview answers "how is the fleet?" from the status that hub and
-// agents publish. It only reads, and it reads no Secrets. Text in its results
+// agents publish. It only reads, and its queries read no Secrets. Text in its results
 // comes from clusters as it is: whoever displays it must escape it.
 package fleetview
 
@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/scheme"
 )
 
@@ -41,37 +42,51 @@ type View struct {
 	client client.WithWatch
 	host   string
 	scope  Scope
+	kinds  []kind
 	tables []*table
 }
 
 // table holds the objects of one kind.
 type table struct {
 	kind
-	objects         map[client.ObjectKey]client.Object
+	objects map[client.ObjectKey]client.Object
+	// settled holds what a lean table has cut from each AgentReport.
+	settled         map[client.ObjectKey][]ownerHandle
 	resourceVersion string
 	forbidden       bool
 }
 
 // Load reads the fleet from the management cluster.
 func Load(ctx context.Context, config *rest.Config, scope Scope) (*View, error) {
-	c, err := client.NewWithWatch(config, client.Options{Scheme: scheme.New(), Mapper: fixedMapper()})
+	v, err := newView(config, scope, kinds())
 	if err != nil {
-		return nil, fmt.Errorf("connecting to %s: %w", config.Host, err)
+		return nil, err
 	}
-	v := &View{client: c, host: config.Host, scope: scope}
 	if err := v.load(ctx); err != nil {
 		return nil, err
 	}
 	return v, nil
 }
 
+func newView(config *rest.Config, scope Scope, kinds []kind) (*View, error) {
+	c, err := client.NewWithWatch(config, client.Options{Scheme: scheme.New(), Mapper: fixedMapper()})
+	if err != nil {
+		return nil, fmt.Errorf("connecting to %s: %w", config.Host, err)
+	}
+	return &View{client: c, host: config.Host, scope: scope, kinds: kinds}, nil
+}
+
+func newTable(k kind) *table {
+	return &table{kind: k, objects: map[client.ObjectKey]client.Object{}, settled: map[client.ObjectKey][]ownerHandle{}}
+}
+
 func (v *View) load(ctx context.Context) error {
 	v.tables = nil
-	for _, k := range kinds() {
-		t := &table{kind: k, objects: map[client.ObjectKey]client.Object{}}
+	for _, k := range v.kinds {
+		t := newTable(k)
 		err := v.list(ctx, t)
 		// Someone confined to a namespace may still see their own clusters.
-		t.forbidden = apierrors.IsForbidden(err) && !k.perCluster
+		t.forbidden = apierrors.IsForbidden(err) && !k.required
 		if err != nil && !t.forbidden {
 			return v.explain(k, err)
 		}
@@ -89,7 +104,7 @@ func (v *View) list(ctx context.Context, t *table) error {
 		if err != nil {
 			return err
 		}
-		err = meta.EachListItem(page, func(o runtime.Object) error {
+		err = meta.EachListItemWithAlloc(page, func(o runtime.Object) error {
 			t.put(o.(client.Object))
 			return nil
 		})
@@ -102,7 +117,27 @@ func (v *View) list(ctx context.Context, t *table) error {
 
 func (t *table) put(o client.Object) {
 	o.SetManagedFields(nil)
-	t.objects[client.ObjectKeyFromObject(o)] = o
+	key := client.ObjectKeyFromObject(o)
+	t.objects[key] = o
+	if report, isReport := o.(*pennantv1.AgentReport); isReport && t.lean {
+		t.settled[key] = thin(report)
+	}
+}
+
+func (t *table) remove(o client.Object) {
+	key := client.ObjectKeyFromObject(o)
+	delete(t.objects, key)
+	delete(t.settled, key)
+}
+
+// table returns an empty one for a kind that the View does not hold.
+func (v *View) table(kindName string) *table {
+	for _, t := range v.tables {
+		if t.gvk.Kind == kindName {
+			return t
+		}
+	}
+	return &table{}
 }
 
 func (v *View) explain(k kind, err error) error {
@@ -125,9 +160,11 @@ func all[T client.Object](v *View) []T {
 	var found []T
 	for _, t := range v.tables {
 		for _, o := range t.objects {
-			if typed, ok := o.(T); ok {
-				found = append(found, typed)
+			typed, ok := o.(T)
+			if !ok {
+				break
 			}
+			found = append(found, typed)
 		}
 	}
 	slices.SortFunc(found, func(a, b T) int {
