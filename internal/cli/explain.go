@@ -160,24 +160,30 @@ It compiles what the hub holds now, or with -f works from files alone.`,
 }
 
 func (o *explainValuesOptions) values(cmd *cobra.Command, g *globals, args []string) (*explain.Values, error) {
-	fleet, err := o.fleet.load(cmd, g)
-	if err != nil {
-		return nil, err
-	}
 	engine := o.fleet.engine(cmd)
 	defer engine.Close()
 	query := explain.ValuesQuery{Owner: o.query(args).Owner, Release: o.release, NoDefaults: !o.defaults}
-	if query.Cluster, err = findCluster(cmd, g, engine, fleet, args[0]); err != nil {
-		return nil, err
-	}
-	if fleet.Hub == nil {
+	if len(o.fleet.paths) > 0 {
+		fleet, err := o.fleet.load(cmd, g)
+		if err != nil {
+			return nil, err
+		}
+		if query.Cluster, err = findCluster(cmd, g, engine, fleet, args[0]); err != nil {
+			return nil, err
+		}
 		return explain.ValuesOf(cmd.Context(), engine, fleet, query)
 	}
-	if query.Hub, err = g.client(); err != nil {
+	surroundings, err := o.fleet.surroundings(cmd, g)
+	if err != nil {
 		return nil, err
 	}
-	if query.Standing, err = explainOnHub(cmd, g, string(query.Cluster), o.query(args)); err != nil {
+	hub, err := g.client()
+	if err != nil {
 		return nil, err
 	}
-	return explain.ValuesOf(cmd.Context(), engine, fleet, query)
+	if query.Standing, err = explainOnHub(cmd, g, args[0], o.query(args)); err != nil {
+		return nil, err
+	}
+	query.Cluster = assignment.Cluster(query.Standing.Cluster)
+	return explain.ValuesOnHub(cmd.Context(), engine, hub, *surroundings, query)
 }

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -83,15 +80,4 @@ func releaseValuesText(r *explain.Release) string {
 	return sections(printable(head+", from "+r.Bundle+", "+r.Place)+"\n", table([]string{"KEY", "VALUE", "LAYER"}, rows), list("Warnings:", warnings))
 }
 
-// valueText is JSON, which tells "1" from 1 and stays on one line.
-func valueText(s explain.Setting) string {
-	if s.Masked != "" {
-		return "(" + strings.ToLower(string(s.Masked)) + ")"
-	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	// What was decoded from JSON or YAML always encodes.
-	_ = encoder.Encode(s.Value)
-	return escapeInvisible(shorten(strings.TrimSpace(text.String())))
-}
+func valueText(s explain.Setting) string { return escapeInvisible(shorten(s.Text())) }

@@ -27,6 +27,8 @@ type Explanation struct {
 	Owners  []Owner           `json:"owners"`
 	// Notes say what could not be looked at.
 	Notes []string `json:"notes,omitempty"`
+	// Unverified is true if the agent's results could not be held against its Assignment.
+	Unverified bool `json:"-"`
 }
 
 // Owner is how the cluster stands with one profile or trigger.
@@ -80,6 +82,8 @@ type subject struct {
 	unknown []string
 	// unlisted is true if only some of the agent's results could be read.
 	unlisted bool
+	// unverified is as in Explanation.
+	unverified bool
 
 	query  Query
 	wanted map[assignment.Ref]bool
@@ -116,7 +120,7 @@ func (s *subject) explain(query Query) (*Explanation, error) {
 		return nil, err
 	}
 	s.findWanted()
-	e := &Explanation{Cluster: string(s.id), Labels: s.cluster.Labels, Owners: []Owner{}, Notes: s.notes}
+	e := &Explanation{Cluster: string(s.id), Labels: s.cluster.Labels, Owners: []Owner{}, Notes: s.notes, Unverified: s.unverified}
 	for _, owner := range owners {
 		e.Owners = append(e.Owners, s.explainOwner(owner))
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -111,7 +110,7 @@ func (s *subject) readExecutor(ctx context.Context, hub client.Reader, executor 
 	switch {
 	case apierrors.IsForbidden(err):
 		if bundles = reportedBundles(executor, results); executor == s.id {
-			s.unlisted = len(report.Status.Pages) > 0
+			s.unlisted, s.unverified = len(report.Status.Pages) > 0, true
 			s.notes = append(s.notes, "you may not read the cluster's Assignment, so its agent's last word may be about an earlier revision")
 		}
 	case err != nil:
@@ -154,20 +153,17 @@ func readAssignment(ctx context.Context, hub client.Reader, cluster assignment.C
 	return maps.Collect(document.Entries().All()), chunks, nil
 }
 
-// reportedBundles takes an agent's word for what is assigned to it. A key is KIND/NAMESPACE/NAME@ORIGIN[>TARGET][#MATCH].
+// reportedBundles takes an agent's word for what is assigned to it.
 func reportedBundles(executor assignment.Cluster, results map[string]*pennantv1.BundleReport) map[string]*assignment.Bundle {
 	bundles := map[string]*assignment.Bundle{}
 	for key, result := range results {
-		owner, clusters, _ := strings.Cut(key, "@")
-		clusters, _, _ = strings.Cut(clusters, "#")
-		parts := strings.Split(owner, "/")
-		if len(parts) != 3 {
+		parsed := fleetview.ParseKey(key)
+		if parsed.Owner.Name == "" {
 			continue
 		}
-		origin, target, _ := strings.Cut(clusters, ">")
 		bundles[key] = &assignment.Bundle{
-			Name: result.Name, Owner: assignment.Ref{Kind: parts[0], Namespace: parts[1], Name: parts[2]},
-			Origin: assignment.Cluster(origin), Target: assignment.Cluster(cmp.Or(target, origin)), Executor: executor, Revision: result.Revision,
+			Name: result.Name, Owner: parsed.Owner, Revision: result.Revision, Executor: executor,
+			Origin: assignment.Cluster(parsed.Origin), Target: assignment.Cluster(cmp.Or(parsed.Target, parsed.Origin)),
 		}
 		if result.State == pennantv1.StateRemoving || result.State == pennantv1.StateRemoved {
 			bundles[key].Tombstone = &assignment.Tombstone{}

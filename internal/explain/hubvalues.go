@@ -16,13 +16,13 @@ import (
 
 // hubConfigMaps lists those of a live hub, of which an evaluation knows only the ones that are asked for.
 func (q *inquiry) hubConfigMaps(ctx context.Context) (refs []assignment.Ref, err error) {
-	if q.Hub == nil {
+	if q.hub == nil {
 		return nil, nil
 	}
 	list := &metav1.PartialObjectMetadataList{}
 	list.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("ConfigMapList"))
-	if err = q.Hub.List(ctx, list); apierrors.IsForbidden(err) {
-		err = q.Hub.List(ctx, list, client.InNamespace(q.Cluster.Key().Namespace))
+	if err = q.hub.List(ctx, list); apierrors.IsForbidden(err) {
+		err = q.hub.List(ctx, list, client.InNamespace(q.Cluster.Key().Namespace))
 	}
 	if apierrors.IsForbidden(err) {
 		q.notes = append(q.notes, "you may not list ConfigMaps, so one that nothing references is not noticed")
@@ -37,11 +37,11 @@ func (q *inquiry) hubConfigMaps(ctx context.Context) (refs []assignment.Ref, err
 
 // borrowCharts takes the archives that a live hub has fetched for the same requests, so that none need be downloaded.
 func (q *inquiry) borrowCharts(ctx context.Context, found []*trace) {
-	if q.Hub == nil {
+	if q.hub == nil {
 		return
 	}
 	// Without them the chart is not at hand, which has a warning of its own.
-	bundles, chunks, _ := readAssignment(ctx, q.Hub, q.Cluster)
+	bundles, chunks, _ := readAssignment(ctx, q.hub, q.Cluster)
 	archives := map[string]assignment.Content{}
 	for _, b := range bundles {
 		for _, feature := range b.Features {

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -63,6 +64,19 @@ type Setting struct {
 	Default bool `json:"default,omitempty"`
 }
 
+// Text is the value as JSON, which tells "1" from 1 and stays on one line, or else why it is masked.
+func (s Setting) Text() string {
+	if s.Masked != "" {
+		return "(" + strings.ToLower(string(s.Masked)) + ")"
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	// What was decoded from JSON or YAML always encodes.
+	_ = encoder.Encode(s.Value)
+	return strings.TrimSpace(text.String())
+}
+
 // ValuesQuery says which releases to explain.
 type ValuesQuery struct {
 	Cluster assignment.Cluster
@@ -70,9 +84,14 @@ type ValuesQuery struct {
 	Owner, Release string
 	// NoDefaults leaves out the values that only the chart sets.
 	NoDefaults bool
-	// Hub and Standing are set if the fleet is a live hub's. Standing is what OnHub says of the cluster.
-	Hub      client.Reader
+	// NoChartHint replaces the advice on a chart that is not at hand, which names the CLI's flags.
+	NoChartHint string
+	// Standing is what OnHub says of the cluster, if the fleet is a live hub's.
 	Standing *Explanation
+
+	// ValuesOnHub sets these. The fleet is read through withholder.
+	hub        client.Reader
+	withholder *withholder
 }
 
 // traces keeps the last trace of each release that a filter accepts.
@@ -135,6 +154,7 @@ func ValuesOf(ctx context.Context, engine *offline.Engine, fleet *offline.Fleet,
 	if q.owners, err = ownersNamed(q.evaluation.Catalog(), q.Owner); err != nil {
 		return nil, err
 	}
+	q.dropOwnersOfWithheld()
 	found := q.pick(actual)
 	shadows, err := q.castShadows(ctx)
 	if err != nil {
@@ -226,7 +246,7 @@ func (q *inquiry) explain(t *trace, m *mask, neighbours *neighbourhood) Release 
 		return result
 	}
 
-	c, err := t.open()
+	c, err := t.open(cmp.Or(q.NoChartHint, "see --charts and --network"))
 	if err == nil {
 		result.Chart, r.layers = c.title, slices.Concat(c.defaults, r.layers)
 	}
@@ -255,9 +275,9 @@ func (q *inquiry) explain(t *trace, m *mask, neighbours *neighbourhood) Release 
 	return result
 }
 
-func (t *trace) open() (*chart, error) {
+func (t *trace) open(hint string) (*chart, error) {
 	if t.chartErr == nil && len(t.archive) == 0 {
-		return nil, errors.New("it is not at hand; see --charts and --network")
+		return nil, errors.New("it is not at hand; " + hint)
 	} else if t.chartErr != nil {
 		return nil, t.chartErr
 	}
