@@ -5,7 +5,9 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"io"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
@@ -74,7 +76,7 @@ func TestSandboxCommandsWorkAsPastedAndInterruptCleansUp(t *testing.T) {
 	var stderr bytes.Buffer
 	cmd := pennant(t, "sandbox")
 	cmd.Stderr = &stderr
-	script := startAndReadCommands(t, cmd)
+	script, dashboard := startAndReadGuide(t, cmd)
 	if script == "" {
 		t.Fatalf("no commands were printed: %v\n%s", cmd.Wait(), &stderr)
 	}
@@ -86,6 +88,8 @@ func TestSandboxCommandsWorkAsPastedAndInterruptCleansUp(t *testing.T) {
 	if output, err := shell.CombinedOutput(); err != nil || !strings.Contains(string(output), "deployment.apps/hello condition met") {
 		t.Errorf("%v\n%s", err, output)
 	}
+
+	expectOnPage(t, dashboard, `href="/clusters/fleet/pull"`)
 
 	address := managementAddress(t, cmd.Dir)
 	if err := cmd.Process.Signal(os.Interrupt); err != nil {
@@ -102,7 +106,7 @@ func TestSandboxCommandsWorkAsPastedAndInterruptCleansUp(t *testing.T) {
 	}
 }
 
-func startAndReadCommands(t *testing.T, cmd *exec.Cmd) string {
+func startAndReadGuide(t *testing.T, cmd *exec.Cmd) (commands, dashboard string) {
 	t.Helper()
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
@@ -113,12 +117,29 @@ func startAndReadCommands(t *testing.T, cmd *exec.Cmd) string {
 	}
 	command := regexp.MustCompile(`^ {4}\S`)
 	var script []string
-	for lines := bufio.NewScanner(stdout); lines.Scan() && !strings.HasPrefix(lines.Text(), "Ctrl-C"); {
+	for lines := bufio.NewScanner(stdout); dashboard == "" && lines.Scan(); {
 		if command.MatchString(lines.Text()) {
 			script = append(script, lines.Text())
 		}
+		_, dashboard, _ = strings.Cut(lines.Text(), "The dashboard is at ")
 	}
-	return strings.Join(script, "\n")
+	return strings.Join(script, "\n"), dashboard
+}
+
+func expectOnPage(t *testing.T, address, text string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if page, err := io.ReadAll(response.Body); err != nil || !strings.Contains(string(page), text) {
+		t.Errorf("want %q at %s: %v\n%s", text, address, err, page)
+	}
 }
 
 func managementAddress(t *testing.T, tmp string) string {

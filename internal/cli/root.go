@@ -49,7 +49,7 @@ func NewCommand(further ...*cobra.Command) *cobra.Command {
 	g := &globals{}
 	g.bind(root)
 	addGroup(root, "Clusters", newRegisterCommand(g), newDeregisterCommand(g))
-	addGroup(root, "Looking at the fleet", newStatusCommand(g), newExplainCommand(g), newEventsCommand(g), newAuditCommand(g))
+	addGroup(root, "Looking at the fleet", newStatusCommand(g), newDashboardCommand(g), newExplainCommand(g), newEventsCommand(g), newAuditCommand(g))
 	addGroup(root, "Preparing a change", newValidateCommand(g), newRenderCommand(g), newPlanCommand(g), newExportCommand(g), newImportCommand(g))
 	addGroup(root, "Steering a rollout", newRolloutCommand(g), newApproveCommand(g))
 	root.AddCommand(newVersionCommand())

@@ -153,5 +153,8 @@ func (p *Progress) where(holds func(*Stage) bool) (stages []*Stage) {
 	return stages
 }
 
+// Observed reports whether the hub has described the object as it is. Until then, the stages tell of an earlier edit.
+func (p *Progress) Observed() bool { return p.observed }
+
 // Stalled reports whether the inputs are at fault, and not a revision that was made of them.
 func (p *Progress) Stalled() bool { return p.Outcome == Failed && !p.some(isRejected) }

@@ -9,20 +9,22 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pennant-fleet/pennant/internal/sandbox"
+	"github.com/pennant-fleet/pennant/internal/web"
 )
 
 // New returns the command.
 func New() *cobra.Command {
 	var options sandbox.Options
-	var demo bool
+	var demo, noBrowser bool
 	cmd := &cobra.Command{
 		Use:   "sandbox",
 		Short: "Run a small fleet on this machine",
-		Long: `Run a management, a push and a pull cluster, the hub, an agent and a chart
-repository on loopback, without Docker, until Ctrl-C. The API servers are real;
-workload readiness is simulated. Your kubeconfig is neither read nor changed.
+		Long: `Run a management, a push and a pull cluster, the hub, an agent, a chart repository
+and the dashboard on loopback, without Docker, until Ctrl-C. The API servers are
+real; workload readiness is simulated. Your kubeconfig is neither read nor changed.
 
 kube-apiserver is taken from $KUBEBUILDER_ASSETS or PATH, or else fetched once
 into your cache folder.`,
@@ -44,12 +46,13 @@ into your cache folder.`,
 			if demo {
 				return playDemo(cmd.Context(), fleet, cmd.CommandPath(), cmd.OutOrStdout())
 			}
-			return guideAndWait(cmd.Context(), fleet, cmd.OutOrStdout())
+			return guideAndWait(cmd.Context(), fleet, cmd.OutOrStdout(), !noBrowser && atDesktop(cmd.OutOrStdout()))
 		},
 	}
 	cmd.Flags().BoolVar(&demo, "demo", false, "label the clusters, check that a chart comes and goes, print the times and exit")
 	cmd.Flags().StringVar(&options.Dir, "dir", "", "keep kubeconfigs and logs in this new or empty folder (default: a temporary one)")
 	cmd.Flags().BoolVar(&options.Unregistered, "unregistered", false, "leave it to you to register the push and the pull cluster")
+	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "only print the dashboard's address, also in a terminal on a desktop")
 	cmd.MarkFlagsMutuallyExclusive("demo", "unregistered")
 	cobra.CheckErr(cmd.MarkFlagDirname("dir"))
 	return cmd
@@ -64,7 +67,7 @@ func playDemo(ctx context.Context, fleet *sandbox.Fleet, command string, out io.
 	return err
 }
 
-func guideAndWait(ctx context.Context, fleet *sandbox.Fleet, out io.Writer) error {
+func guideAndWait(ctx context.Context, fleet *sandbox.Fleet, out io.Writer, browse bool) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -73,8 +76,24 @@ func guideAndWait(ctx context.Context, fleet *sandbox.Fleet, out io.Writer) erro
 	if err != nil {
 		return err
 	}
-	if _, err := io.WriteString(out, "\n"+guide); err != nil {
+	dashboard, err := web.New(ctx, fleet.Management.Config, web.Options{Hub: "sandbox"})
+	if err != nil {
 		return err
 	}
-	return fleet.Wait(ctx)
+	// A free port lets several sandboxes run at once.
+	listener, err := web.Listen(ctx, "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if _, err := fmt.Fprintf(out, "\n%s\nThe dashboard is at %s\n", guide, web.URL(listener)); err != nil {
+		return err
+	}
+	if browse {
+		openBrowser(ctx, web.URL(listener))
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return dashboard.Serve(ctx, listener) })
+	group.Go(func() error { return fleet.Wait(ctx) })
+	return group.Wait()
 }
