@@ -67,8 +67,6 @@ type Grid struct {
 // Column is one profile or trigger.
 type Column struct {
 	Rollout
-	// Listed is false if it is known only from AgentReports.
-	Listed bool
 	// Away is how many of the FailedClusters are only out of touch.
 	Away int32
 

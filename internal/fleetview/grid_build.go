@@ -74,7 +74,7 @@ func newGrid(v *View, catalog *compile.Catalog) *Grid {
 func (b *gridBuilder) addOwners(rollouts []Rollout, catalog *compile.Catalog) {
 	for i := range rollouts {
 		summary := &rollouts[i]
-		index := b.addColumn(&Column{Rollout: *summary, Listed: true}, newVerdict(catalog.Owner(summary.Ref()), summary))
+		index := b.addColumn(&Column{Rollout: *summary}, newVerdict(catalog.Owner(summary.Ref()), summary))
 		b.candidates[summary.Namespace] = append(b.candidates[summary.Namespace], index)
 	}
 	for _, owner := range catalog.Owners() {

@@ -3,7 +3,6 @@ package web
 import (
 	"errors"
 	"net/http"
-	"runtime"
 	"testing"
 	"time"
 
@@ -54,41 +53,5 @@ func (d running) change(h *hub) {
 	h.changes <- h.report(1)
 	for now := before; now == before; now, _ = d.live.Now() {
 		time.Sleep(10 * time.Millisecond)
-	}
-}
-
-func BenchmarkLargeFleet(b *testing.B) {
-	h, started := &hub{clusters: largeFleet, profiles: 50}, time.Now()
-	d := start(b, h)
-	loading := time.Since(started)
-	for _, c := range []struct {
-		name, target string
-		changing     bool
-	}{
-		{"grid-after-a-change", "/", true},
-		{"grid", "/?page=2", false},
-		{"selector", "/?selector=ring+in+(1,2,3)", false},
-		{"profiles", "/profiles", false},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			var size int
-			for b.Loop() {
-				if c.changing {
-					b.StopTimer()
-					d.change(h)
-					b.StartTimer()
-				}
-				response := d.get(b, c.target, "")
-				if size = response.Body.Len(); response.Code != http.StatusOK {
-					b.Fatal(response.Body)
-				}
-			}
-			var memory runtime.MemStats
-			runtime.GC()
-			runtime.ReadMemStats(&memory)
-			b.ReportMetric(float64(size)/1024, "page-KiB")
-			b.ReportMetric(float64(memory.HeapAlloc)/(1<<20), "heap-MiB")
-			b.ReportMetric(loading.Seconds(), "start-s")
-		})
 	}
 }
