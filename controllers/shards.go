@@ -41,9 +41,8 @@ func (h *hub) fence(config *rest.Config) (_ *rest.Config, err error) {
 }
 
 // succeedReplicas keeps an unsharded hub from serving clusters that replicas still do.
+// An elected hub is still ready meanwhile, since a rolling upgrade stops them only then.
 func (h *hub) succeedReplicas(ctx context.Context) error {
-	// They may be stopped only once this hub is ready.
-	h.warming.Store(!h.Election.Enabled)
 	return shard.Dissolve(ctx, h.live, h.membership(h.replica.GetConfig()), h.Logger)
 }
 

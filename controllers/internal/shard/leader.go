@@ -44,6 +44,8 @@ type Leader struct {
 	judge    judge
 	hearing  hearing
 	owners   ownerVersions
+	// complained is when there was last nothing to wait for, or that was logged.
+	complained time.Time
 
 	mu sync.Mutex
 	// woken holds the origins that the gates want to hear from, and refreshed the clusters that the surveys do.
@@ -143,7 +145,9 @@ func (l *Leader) turn(ctx context.Context) error {
 		return err
 	}
 	layout := l.planner.layout
-	accounted := l.accounted(ctx, layout)
+	awaited := l.awaited(ctx, layout)
+	l.complain(awaited)
+	accounted := awaited == ""
 	if accounted {
 		l.digest(layout.Serving)
 	} else {
@@ -175,18 +179,42 @@ func (l *Leader) readJournals(ctx context.Context, s snapshot) (failure error) {
 	return failure
 }
 
-// accounted reports whether the journals speak for every cluster, and show all that earlier leaders have allowed.
-func (l *Leader) accounted(ctx context.Context, layout sharding.Layout) bool {
-	plan := layout.Serving
-	if layout.Leader != l.replica.Member.ID || layout.Next != nil || len(plan.Replicas) == 0 {
-		return false
+// awaited is empty if the journals speak for every cluster, and show all that earlier leaders have allowed. Otherwise it says what is missing.
+func (l *Leader) awaited(ctx context.Context, layout sharding.Layout) string {
+	plan := cmp.Or(layout.Next, layout.Serving)
+	if layout.Leader != l.replica.Member.ID || len(plan.Replicas) == 0 {
+		return "a layout"
 	}
 	for _, replica := range plan.Replicas {
-		if j := l.journals[replica.ID]; j == nil || j.Header().Plan != plan.ID || j.Header().Leader != layout.Leader {
-			return false
+		var header sharding.JournalHeader
+		if j := l.journals[replica.ID]; j != nil {
+			header = j.Header()
+		}
+		switch {
+		case layout.Next != nil && header.Prepared != plan.ID:
+			return "replica " + replica.ID + " to give clusters up"
+		case layout.Next == nil && (header.Plan != plan.ID || header.Leader != layout.Leader):
+			return "replica " + replica.ID + " to compile its clusters"
 		}
 	}
-	return l.fleet.covered(ctx, l.replica.Handlers.Cache, plan, l.journals)
+	if layout.Next != nil {
+		return "a layout"
+	}
+	if !l.fleet.covered(ctx, l.replica.Handlers.Cache, plan, l.journals) {
+		return "a replica to report each of its clusters"
+	}
+	return ""
+}
+
+// complain logs a wait for as long as it outlasts a Lease.
+func (l *Leader) complain(awaited string) {
+	switch now := time.Now(); {
+	case awaited == "" || l.complained.IsZero():
+		l.complained = now
+	case now.Sub(l.complained) > time.Duration(l.replica.Member.Timing):
+		l.replica.Log.Info("Status and rollouts are waiting", "for", awaited)
+		l.complained = now
+	}
 }
 
 // digest passes on what has changed. What it says about the whole comes after the parts.
