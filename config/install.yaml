@@ -16467,6 +16467,7 @@ spec:
             - "--guard-count=10"
             - "--guard-percent=50"
             - "--guard-window=5m"
+            - "--heartbeat-period=30s"
             - "--lease-duration=20s"
             - "--log-level=info"
             - "--per-cluster-metrics=false"

@@ -21,6 +21,7 @@ func (h *hub) setUpRegistration(ctx context.Context) error {
 	var pacers kube.Pacers
 	return registration.Setup(h.manager, registration.Options{
 		Namespace: h.Namespace, AllowKubeconfigExec: h.AllowKubeconfigExec, AddSurvey: h.delivery.AddSurvey, Tenure: h.tenure(),
+		HeartbeatPeriod: h.HeartbeatPeriod,
 		RunAgent: func(ctx context.Context, cluster types.NamespacedName, config *rest.Config) error {
 			if h.shard != nil {
 				// The next replica's agent starts only when this one has ended.

@@ -23,6 +23,8 @@ type Options struct {
 	// AllowKubeconfigExec accepts cluster kubeconfigs that run a program or
 	// read a file. Whoever can register a cluster can then act as the hub.
 	AllowKubeconfigExec bool
+	// HeartbeatPeriod is how often pull agents are asked to renew their Leases. It defaults to 30 seconds.
+	HeartbeatPeriod time.Duration
 	// ReadOnlyManagement keeps profiles and triggers from changing the hub's own cluster.
 	ReadOnlyManagement bool
 	Guard              GuardOptions

@@ -4,11 +4,14 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/pennant-fleet/pennant/controllers"
 	"github.com/pennant-fleet/pennant/internal/daemon"
+	"github.com/pennant-fleet/pennant/internal/hublink"
 )
 
 func main() { program().Main() }
@@ -34,13 +37,15 @@ func program() daemon.Program {
 				"let profiles and triggers read the management cluster, but deploy nothing to it")
 			flags.BoolVar(&options.PerClusterMetrics, "per-cluster-metrics", false,
 				"add two metrics that have a series for each cluster")
+			flags.DurationVar(&options.HeartbeatPeriod, "heartbeat-period", hublink.DefaultPeriod,
+				"time between a pull agent's heartbeats, from 10s to 1h; a longer one spares the API server, and finds an outage later")
 			guardFlags(flags, &options.Guard)
 			electionFlags(flags, &options)
 			joinFlags(flags, &options.Join)
 			tenantFlags(flags, &options.Tenants)
 		},
 		Run: func(ctx context.Context, s daemon.Settings) error {
-			if err := errors.Join(checkGuard(options.Guard), checkElection(options), foldManagedHosts(s.Config)); err != nil {
+			if err := errors.Join(checkGuard(options.Guard), checkHeartbeat(options.HeartbeatPeriod), checkElection(options), foldManagedHosts(s.Config)); err != nil {
 				return err
 			}
 			options.Namespace, options.Logger = s.Namespace, s.Logger
@@ -49,4 +54,11 @@ func program() daemon.Program {
 			return controllers.Run(ctx, s.Config, options)
 		},
 	}
+}
+
+func checkHeartbeat(period time.Duration) error {
+	if period < hublink.ShortestPeriod || period > hublink.LongestPeriod {
+		return fmt.Errorf("--heartbeat-period must be from 10s to 1h, not %s", period)
+	}
+	return nil
 }

@@ -23,6 +23,8 @@ hub:
   # Such as localhost:6060, for kubectl port-forward.
   pprofBindAddress: ""
   perClusterMetrics: false
+  # Lengthen it if thousands of pull clusters are too much for the API server.
+  heartbeatPeriod: 30s
   # See docs/sharding.md.
   sharding: false
   leaseDuration: 20s
