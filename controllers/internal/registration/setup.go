@@ -36,6 +36,9 @@ const (
 	controllerName = "registration"
 	workers        = 8
 
+	// longestStart replaces the library's two minutes, in which a busy API server may not list a large fleet's objects.
+	longestStart = time.Hour
+
 	defaultProbePeriod = time.Minute
 )
 
@@ -119,7 +122,7 @@ func Setup(mgr manager.Manager, options Options) error {
 	b := builder.ControllerManagedBy(mgr).
 		Named(controllerName).
 		// Controller names are checked per process, and one process may hold several hubs.
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers, SkipNameValidation: new(true)}).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers, CacheSyncTimeout: longestStart, SkipNameValidation: new(true)}).
 		For(&libv1.SveltosCluster{}).
 		Owns(&pennantv1.AgentReport{}, builder.WithPredicates(reportChanged())).
 		Owns(&corev1.Secret{}, builder.WithPredicates(marksChanged())).
