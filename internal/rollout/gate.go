@@ -24,21 +24,25 @@ type Gate struct {
 	changed bool
 	// calm holds the Changes that members share.
 	calm map[calm]*Change
+	// standings holds the recent Standings that they share.
+	standings map[Standing]*Standing
 }
 
 // member is kept small, since a hub has one for each owner and cluster.
 type member struct {
-	Standing
+	// Standing is shared, and so lacks the Bundle. Only Gate.place sets the two.
+	*Standing
+	Bundle string
 	// Change may be shared. Only Gate.remember sets it.
 	*Change
 	// wanted is the revision that the latest compilation belongs to. It is zero until that is known.
 	wanted int64
 	// seen is the last known Inputs of a pending change.
 	seen string
-	// granted reserves a slot until the stored bundles hold it.
-	granted bool
 	// given is the verdict that is being stored.
 	given Verdict
+	// granted reserves a slot until the stored bundles hold it.
+	granted bool
 	// woken is true from being asked to compile until it has.
 	woken bool
 	// unhealthySince is when the rollback's clock started.
@@ -63,14 +67,34 @@ func (g *Gate) remember(m *member, c Change) {
 	m.Change = g.calm[key]
 }
 
+// maxStandings is how many a Gate recognises at a time. A further one only costs memory.
+const maxStandings = 32
+
+// place makes s the member's Standing, and reports whether that differs from the last.
+func (g *Gate) place(m *member, s Standing) (differs bool) {
+	bundle := s.Bundle
+	if s.Bundle = ""; m.Standing != nil && s == *m.Standing && bundle == m.Bundle {
+		return false
+	}
+	if g.standings[s] == nil {
+		if len(g.standings) >= maxStandings {
+			clear(g.standings)
+		}
+		g.standings[s] = new(s)
+	}
+	m.Standing, m.Bundle = g.standings[s], bundle
+	return true
+}
+
 // NewGate continues from an owner's stored status.
 func NewGate(status *libv1.RolloutStatus, thresholds Guard) *Gate {
 	stored := status.Rollout.DeepCopy()
 	g := &Gate{
-		members: map[ID]*member{},
-		calm:    map[calm]*Change{},
-		history: newHistory(stored.History, status.ObservedGeneration),
-		guard:   guard{hub: thresholds, held: stored.HeldWithdrawal, holds: stored.Holds},
+		members:   map[ID]*member{},
+		calm:      map[calm]*Change{},
+		standings: map[Standing]*Standing{},
+		history:   newHistory(stored.History, status.ObservedGeneration),
+		guard:     guard{hub: thresholds, held: stored.HeldWithdrawal, holds: stored.Holds},
 	}
 	if stored.Rejected != nil {
 		g.rejected = &rejection{Rejection: *stored.Rejected, durable: true}
@@ -90,7 +114,8 @@ func (g *Gate) Changed() bool {
 func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Verdict {
 	m := g.members[id]
 	if m == nil {
-		m = &member{Standing: Standing{Weight: s.Weight}}
+		m = &member{}
+		g.place(m, Standing{Weight: s.Weight})
 		g.remember(m, Change{})
 		g.guard.weight += s.Weight
 		g.members[id] = m
@@ -166,8 +191,7 @@ func (g *Gate) stand(m *member, s Standing, now time.Time) {
 		m.unhealthySince = now
 	}
 	g.guard.reweigh(s.Weight-m.Weight, now)
-	g.changed = g.changed || s != m.Standing
-	m.Standing = s
+	g.changed = g.place(m, s) || g.changed
 }
 
 // verdict is what a member may do now.

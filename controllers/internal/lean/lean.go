@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 
@@ -21,6 +22,7 @@ const (
 	remembered = 10 * time.Minute
 	// maxVariants bounds what is remembered for a cluster whose agent keeps changing its objects' marks.
 	maxVariants = 4
+	maxWords    = 32
 )
 
 // NewTransform returns the transform for the hub's cache. It drops managedFields, and packs
@@ -34,8 +36,11 @@ func NewTransform() toolscache.TransformFunc {
 		}
 		object.SetManagedFields(nil)
 		shared.share(object)
-		if report, ok := cached.(*pennantv1.AgentReport); ok {
-			pack(report)
+		switch typed := cached.(type) {
+		case *pennantv1.AgentReport:
+			pack(typed)
+		case *rbacv1.Role:
+			shared.shareRules(typed)
 		}
 		return cached, nil
 	}
@@ -46,6 +51,8 @@ type sharing struct {
 	mu        sync.Mutex
 	since     time.Time
 	byCluster map[string]*marks
+	// words are the first lists of groups, resources and verbs that were seen. All agents have the same few.
+	words [][]string
 }
 
 type marks struct {
@@ -74,6 +81,23 @@ func (s *sharing) share(object metav1.Object) {
 		object.SetOwnerReferences(known.owners)
 	} else if len(owners) > 0 {
 		known.owners = owners
+	}
+}
+
+func (s *sharing) shareRules(role *rbacv1.Role) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// Decoding leaves room for more.
+	role.Rules = slices.Clone(role.Rules)
+	for i := range role.Rules {
+		rule := &role.Rules[i]
+		for _, list := range []*[]string{&rule.APIGroups, &rule.Resources, &rule.Verbs} {
+			if at := slices.IndexFunc(s.words, func(known []string) bool { return slices.Equal(known, *list) }); at >= 0 {
+				*list = s.words[at]
+			} else if len(*list) > 0 && len(s.words) < maxWords {
+				s.words = append(s.words, *list)
+			}
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
@@ -40,6 +41,22 @@ func TestOnlyEqualMarksAreShared(t *testing.T) {
 	first, second := secrets[0], secrets[1]
 	if reflect.ValueOf(first.Labels).Pointer() != reflect.ValueOf(second.Labels).Pointer() || &first.OwnerReferences[0] != &second.OwnerReferences[0] {
 		t.Error("equal marks are held twice")
+	}
+}
+
+func TestOnlyEqualPartsOfRulesAreShared(t *testing.T) {
+	transform := lean.NewTransform()
+	var roles []*rbacv1.Role
+	for n := range 100 {
+		role := &rbacv1.Role{Rules: []rbacv1.PolicyRule{{Verbs: []string{"get", fmt.Sprint(n / 2)}, Resources: []string{"secrets"}}}}
+		want := role.DeepCopy()
+		if _, err := transform(role); err != nil || !cmp.Equal(want, role) {
+			t.Errorf("role %d has changed (%v):\n%s", n, err, cmp.Diff(want, role))
+		}
+		roles = append(roles, role)
+	}
+	if &roles[0].Rules[0].Verbs[0] != &roles[1].Rules[0].Verbs[0] {
+		t.Error("equal verbs are held twice")
 	}
 }
 
