@@ -37,8 +37,10 @@ type agent struct {
 	observer  *observe.Observer
 	bus       *bus.Bus
 	audits    *auditor
+	// startBus is put off until something is watched, as in most clusters nothing ever is.
+	startBus func()
 	// reporting and observing are rung when the hub may have something new to hear.
-	reporting, observing bell
+	reporting, observing *bell
 	loops                sync.WaitGroup
 	// news is when the earliest result that has yet to be reported came about.
 	news atomic.Pointer[time.Time]
@@ -92,13 +94,13 @@ func runBehind(ctx context.Context, network *netguard.Guard, cluster *kube.Clien
 		Inventory: held, Network: network, Read: link.Read, Changed: a.noteNews,
 	})
 	a.audits = newAuditor(link, a.deployer)
+	a.startBus = sync.OnceFunc(func() { a.loops.Go(func() { a.bus.Run(ctx, watcher) }) })
 
-	a.loops.Go(func() { a.audits.run(ctx) })
+	a.audits.serve(ctx)
+	a.report(ctx)
+	a.observe(ctx)
 	a.loops.Go(func() { link.Follow(ctx, a.receive) })
-	a.loops.Go(func() { a.report(ctx) })
-	a.loops.Go(func() { a.observe(ctx) })
 	a.loops.Go(func() { a.reportFacts(ctx, core.Nodes(), watcher) })
-	a.loops.Go(func() { a.bus.Run(ctx, watcher) })
 	select {
 	case <-ctx.Done():
 	case <-held.Superseded():
@@ -106,6 +108,9 @@ func runBehind(ctx context.Context, network *netguard.Guard, cluster *kube.Clien
 	}
 	stop()
 	a.loops.Wait()
+	for _, b := range []*bell{a.audits.asked, a.reporting, a.observing} {
+		b.stop()
+	}
 	a.deployer.Wait()
 	return err
 }
@@ -125,6 +130,9 @@ func (a *agent) receive(next *assignment.Assignment, fault error) {
 	granted, a.ungranted = byGrant(next)
 	a.observer.Ask(granted)
 	a.bus.Set(a.watches, next.Header().Spent)
+	if len(a.watches) > 0 {
+		a.startBus()
+	}
 	a.observing.ring()
 	a.audits.ask(next.Header().Audit)
 }

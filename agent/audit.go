@@ -20,7 +20,7 @@ const (
 type auditor struct {
 	link     *hublink.Link
 	deployer *deploy.Deployer
-	asked    bell
+	asked    *bell
 	request  atomic.Pointer[string]
 }
 
@@ -36,7 +36,7 @@ func (a *auditor) ask(request string) {
 	}
 }
 
-func (a *auditor) run(ctx context.Context) {
+func (a *auditor) serve(ctx context.Context) {
 	// A failed write does not repeat the examination.
 	var latest *pennantv1.Audit
 	a.asked.serve(ctx, func() {}, func(ctx context.Context) error {

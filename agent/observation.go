@@ -25,7 +25,7 @@ func watchesOf(a *assignment.Assignment) assignment.Watches {
 	return watches
 }
 
-// observe keeps the observation current.
+// observe has the observation kept current.
 func (a *agent) observe(ctx context.Context) {
 	var last time.Time
 	gather := func() { sleep(ctx, observationGap-time.Since(last)) }

@@ -15,7 +15,9 @@ const (
 	// longestSilence applies while there is nothing to say but that work has begun, which the hub takes for granted.
 	longestSilence = 20 * time.Second
 	// briefWork is how long work counts as about to finish. A chart that waits for its Pods holds up no report.
-	briefWork         = 2 * time.Second
+	briefWork = 2 * time.Second
+	// resultGap is how long one result waits for the next, while older work goes on.
+	resultGap         = 500 * time.Millisecond
 	gatheringInterval = 10 * time.Millisecond
 	// flushPatience keeps a silent cluster from silencing its agent.
 	flushPatience = 5 * time.Second
@@ -37,13 +39,13 @@ func (a *agent) gather(ctx context.Context, last time.Time) {
 		wait := time.Until(rung.Add(longestSilence))
 		if news := a.news.Load(); news != nil {
 			// Amid work of any length, reports keep their distance.
-			lull := max(time.Until(began.Add(briefWork)), time.Until(last.Add(longestGathering)))
+			lull := max(resultGap, time.Until(began.Add(briefWork)), time.Until(last.Add(longestGathering)))
 			wait = min(lull, time.Until(news.Add(longestGathering)))
 		}
 		select {
 		case <-time.After(wait):
 			return
-		case <-a.reporting:
+		case <-a.reporting.rung:
 			if wait <= 0 {
 				return
 			}
@@ -52,7 +54,7 @@ func (a *agent) gather(ctx context.Context, last time.Time) {
 	}
 }
 
-// report keeps the AgentReport current.
+// report has the AgentReport kept current.
 func (a *agent) report(ctx context.Context) {
 	var last time.Time
 	gather := func() {
