@@ -7,10 +7,11 @@ import (
 
 const (
 	concurrency = 16
-	// slotTime ends any turn. A request that hangs, as on a dead webhook, puts no load on the server and must not hold up the others.
+	// slotTime ends the turn of a request that hangs, as on a dead webhook. It puts no load on the server and must not hold up the others.
 	slotTime = time.Second
-	// requestsPerTurn lets a small bundle finish at one go, and keeps a large one from crowding out the rest.
+	// These let a small bundle finish at one go, and keep a large or slow one from crowding out the rest.
 	requestsPerTurn = 10
+	longestTurn     = 2 * time.Second
 )
 
 // Pacer bounds the load that many bundles together put on one API server.
@@ -42,7 +43,8 @@ func (p *Pacer) Turn() *Turn { return &Turn{pacer: p} }
 // Next waits until a request may be made. Several in a row share one place in the queue, so
 // that bundles finish one after another, and not all at the end.
 func (t *Turn) Next() {
-	if t.requests++; t.expiry != nil && t.requests <= requestsPerTurn && time.Since(t.began) < slotTime/2 {
+	if t.requests++; t.expiry != nil && t.requests <= requestsPerTurn && time.Since(t.began) < longestTurn && t.expiry.Stop() {
+		t.expiry.Reset(slotTime)
 		return
 	}
 	t.End()

@@ -30,7 +30,7 @@ func TestATurnCoversAFewQuickRequests(t *testing.T) {
 	for name, test := range map[string]struct {
 		pause time.Duration
 		want  int
-	}{"quick": {time.Millisecond, requestsPerTurn}, "slow": {slotTime / 4, 2}} {
+	}{"quick": {time.Millisecond, requestsPerTurn}, "slow": {longestTurn / 4, 4}, "hanging": {2 * slotTime, 1}} {
 		synctest.Test(t, func(t *testing.T) {
 			pacer := &Pacer{slots: make(chan struct{}, 1)}
 			turn := pacer.Turn()
