@@ -29,7 +29,7 @@ type storedBundle struct {
 type storedFeature struct {
 	Name    libv1.FeatureID `json:"name"`
 	Applied Applied         `json:"applied,omitzero"`
-	Entries []Entry         `json:"entries,omitempty"`
+	Entries []*Entry        `json:"entries,omitempty"`
 }
 
 // Applied describes the last revision of a feature that was applied in full and passed its checks.

@@ -44,6 +44,7 @@ type feature struct {
 	holdings map[*holding]bool
 }
 
+// holding never changes, so the store shares its Entry.
 type holding struct {
 	Entry
 	owner Owner
@@ -209,16 +210,21 @@ func (v *Inventory) Removable(id ID) bool {
 func (v *Inventory) Entries(owner Owner) []Entry {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.find(owner).entries()
+	held := v.find(owner).entries()
+	entries := slices.Grow([]Entry(nil), len(held))
+	for _, entry := range held {
+		entries = append(entries, *entry)
+	}
+	return entries
 }
 
-func (f *feature) entries() []Entry {
-	if f == nil || len(f.holdings) == 0 {
+func (f *feature) entries() []*Entry {
+	if f == nil {
 		return nil
 	}
-	entries := make([]Entry, 0, len(f.holdings))
+	entries := make([]*Entry, 0, len(f.holdings))
 	for _, h := range slices.SortedFunc(maps.Keys(f.holdings), func(a, b *holding) int { return a.order - b.order }) {
-		entries = append(entries, h.Entry)
+		entries = append(entries, &h.Entry)
 	}
 	return entries
 }

@@ -65,7 +65,9 @@ func Open(ctx context.Context, core corev1client.CoreV1Interface, namespace stri
 			owner := Owner{Bundle: key, Feature: f.Name}
 			v.SetApplied(owner, b.Name, f.Applied)
 			for _, entry := range f.Entries {
-				v.Hold(owner, b.Name, entry)
+				if entry != nil {
+					v.Hold(owner, b.Name, *entry)
+				}
 			}
 		}
 	}
