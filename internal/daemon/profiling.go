@@ -6,12 +6,15 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
+	"runtime"
 	"time"
 )
 
 // serveProfiles serves Go's profiles under /debug/pprof/ until ctx ends. The command line is not among them.
 func serveProfiles(ctx context.Context, address string) error {
 	if address == "" || address == "0" {
+		// Linking the profiler in has allocations sampled, at a cost of some megabytes.
+		runtime.MemProfileRate = 0
 		return nil
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
