@@ -61,14 +61,18 @@ func labelled(cluster client.ObjectKey) client.ObjectKey {
 func succeed(have *stored, want client.Object) (differs bool) {
 	sum := digest.Of(contents(want))
 	generation, written, _ := strings.Cut(have.Annotations[writtenAnnotation], "/")
-	// A write that changes only metadata makes no new generation, and an edit by somebody else makes one more.
-	if expected, err := strconv.ParseInt(generation, 10, 64); err == nil && have.Generation <= expected && written == sum &&
-		maps.Equal(have.Labels, want.GetLabels()) && reflect.DeepEqual(have.OwnerReferences, want.GetOwnerReferences()) {
+	// An edit by somebody else makes one more generation, and a restore from a backup starts them anew.
+	expected, err := strconv.ParseInt(generation, 10, 64)
+	intact := err == nil && have.Generation <= expected && written == sum
+	if intact && maps.Equal(have.Labels, want.GetLabels()) && reflect.DeepEqual(have.OwnerReferences, want.GetOwnerReferences()) {
 		return false
 	}
 	annotations := map[string]string{}
 	maps.Copy(annotations, have.Annotations)
-	annotations[writtenAnnotation] = strconv.FormatInt(have.Generation+1, 10) + "/" + sum
+	// A write that changes only metadata makes no new generation.
+	if !intact {
+		annotations[writtenAnnotation] = strconv.FormatInt(have.Generation+1, 10) + "/" + sum
+	}
 	want.SetName(have.Name)
 	want.SetResourceVersion(have.ResourceVersion)
 	want.SetAnnotations(annotations)
