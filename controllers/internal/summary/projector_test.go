@@ -213,6 +213,11 @@ func testPatience(t *testing.T, h *hub) {
 	h.awaitSummaries(t, "web/a", "rollout/b", "last/a")
 	set(projector, rollout, append(pairs(pennantv1.StateReady, "a"), pairs(pennantv1.StateProgressing, "c")...))
 	h.awaitSummaries(t, "web/a", "rollout/a", "last/a")
+
+	set(projector, h.clusterProfile(t, "joining", ""), append(pairs(pennantv1.StateReady, "a"),
+		pairs(pennantv1.StateWaiting, strings.Fields("c d e f g h i j k l")...)...))
+	set(projector, last, pairs(pennantv1.StateReady, "a", "b"))
+	h.awaitSummaries(t, "web/a", "rollout/a", "joining/a", "last/a", "last/b")
 }
 
 func testEdits(t *testing.T, h *hub) {
@@ -220,6 +225,14 @@ func testEdits(t *testing.T, h *hub) {
 	web := h.clusterProfile(t, "web", "")
 	set(projector, web, pairs(pennantv1.StateReady, "a"))
 	edited := &h.awaitSummaries(t, "web/a")[0]
+	web.Labels["stage"] = "live"
+	set(projector, web, pairs(pennantv1.StateReady, "a"))
+	sandboxtest.Eventually(t, "the hub changes only metadata", func() error {
+		if edited = &h.awaitSummaries(t, "web/a")[0]; edited.Labels["stage"] != "live" {
+			return fmt.Errorf("its labels are %v", edited.Labels)
+		}
+		return nil
+	})
 	edited.Annotations["note"], edited.Status.FailureMessage = "kept", "forged"
 	must(t, h.Update(t.Context(), edited))
 	sandboxtest.Eventually(t, "the edit is undone", func() error {
