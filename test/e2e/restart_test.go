@@ -77,7 +77,7 @@ func TestNothingIsWrittenAtRestOrAfterARestart(t *testing.T) {
 	w.WaitProgress(w.ClusterProfile("password", harness.PolicyRefs("password")), "2/2")
 	deployed = append(deployed, snapshotEach(clusters, "ConfigMap/password")...)
 
-	// Correcting drift is the one sign of life that costs a known number of writes: the edit and its reversal.
+	// Correcting drift is the one sign of life that costs a known number of writes: the edit, its reversal, and the report that counts it.
 	w.Source("canary", harness.ConfigMap("canary", "wanted"))
 	w.WaitProgress(w.ClusterProfile("canary", detectDrift+harness.PolicyRefs("canary")), "2/2")
 	for _, c := range clusters {
@@ -88,7 +88,7 @@ func TestNothingIsWrittenAtRestOrAfterARestart(t *testing.T) {
 		deployed = append(deployed, w.Hub.Snapshot(c.Ref, "Secret/"+names.Observation(c.Key.Name), eventReportRef(c, "for")))
 	}
 
-	for _, step := range []struct {
+	for earlier, step := range []struct {
 		name string
 		act  func()
 	}{
@@ -101,9 +101,10 @@ func TestNothingIsWrittenAtRestOrAfterARestart(t *testing.T) {
 		for _, c := range clusters {
 			c.Patch("ConfigMap/canary", "data: {value: drifted}")
 			c.WaitValue("canary", "wanted")
+			w.Hub.WaitField("AgentReport/"+c.Key.String(), ".status.driftCorrections", fmt.Sprint(earlier+1))
 		}
 		got := []int{w.Hub.Writes() - before[0], clusters[0].Writes() - before[1], clusters[1].Writes() - before[2]}
-		if want := []int{0, 2, 2}; !slices.Equal(got, want) {
+		if want := []int{len(clusters), 2, 2}; !slices.Equal(got, want) {
 			t.Errorf("%s, the hub, push and pull clusters saw %v writes, not %v", step.name, got, want)
 		}
 	}
