@@ -8,6 +8,7 @@ import (
 	"github.com/pennant-fleet/pennant/agent/internal/deploy"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/hublink"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 const (
@@ -59,7 +60,7 @@ func (a *auditor) serve(ctx context.Context) {
 func (a *auditor) examine(ctx context.Context) *pennantv1.Audit {
 	deadline := time.Now().Add(auditPatience)
 	for time.Now().Before(deadline) {
-		if _, busy := a.deployer.Busy(); !busy || !sleep(ctx, 10*gatheringInterval) {
+		if _, busy := a.deployer.Busy(); !busy || !pause.For(ctx, 10*gatheringInterval) {
 			break
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/go-logr/logr"
 
 	"github.com/pennant-fleet/pennant/internal/hublink"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // bell coalesces any number of calls for attention into one. It has a goroutine only while
@@ -58,7 +58,7 @@ func (b *bell) serve(ctx context.Context, gather func(), send func(context.Conte
 				logr.FromContextOrDiscard(ctx).Error(err, "Cannot write to the hub")
 			}
 			b.ring()
-			sleep(ctx, pauses.Step())
+			pause.For(ctx, pauses.Step())
 		}
 	}
 	b.wake()
@@ -83,14 +83,4 @@ func (b *bell) stop() {
 	b.answer = nil
 	b.mu.Unlock()
 	b.running.Wait()
-}
-
-// sleep reports whether ctx is still alive.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
-	}
 }

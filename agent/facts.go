@@ -10,6 +10,7 @@ import (
 	"github.com/pennant-fleet/pennant/agent/internal/nodes"
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/kube"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // reportFacts tells the hub what the cluster's Nodes show, and again when they show more.
@@ -27,7 +28,7 @@ func (a *agent) reportFacts(ctx context.Context, client corev1client.NodeInterfa
 		}
 		if err != nil {
 			log.V(1).Info("Cannot report facts", "cause", err)
-			sleep(ctx, pauses.Step())
+			pause.For(ctx, pauses.Step())
 			continue
 		}
 		pauses = hublink.Backoff()

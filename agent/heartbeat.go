@@ -11,15 +11,16 @@ import (
 
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/kube"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // beat tells the hub that the agent is alive, for as long as the agent's own cluster answers.
 func beat(ctx context.Context, cluster *kube.Client, link *hublink.Link) {
 	for pauses := hublink.Backoff(); ; {
-		var pause time.Duration
+		var rest time.Duration
 		version, err := kubernetesVersion(ctx, cluster)
 		if err == nil {
-			pause, err = link.Heartbeat(ctx)
+			rest, err = link.Heartbeat(ctx)
 		}
 		if err == nil {
 			err = link.Introduce(ctx, version)
@@ -28,9 +29,9 @@ func beat(ctx context.Context, cluster *kube.Client, link *hublink.Link) {
 			pauses = hublink.Backoff()
 		} else if ctx.Err() == nil {
 			logr.FromContextOrDiscard(ctx).Error(err, "Cannot send a heartbeat")
-			pause = pauses.Step()
+			rest = pauses.Step()
 		}
-		if !sleep(ctx, pause) {
+		if !pause.For(ctx, rest) {
 			return
 		}
 	}

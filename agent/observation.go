@@ -10,6 +10,7 @@ import (
 	"github.com/pennant-fleet/pennant/agent/internal/observe"
 	"github.com/pennant-fleet/pennant/eventframework"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // observationGap bounds the rate at which a busy cluster writes to the hub. The first change goes at once.
@@ -28,7 +29,7 @@ func watchesOf(a *assignment.Assignment) assignment.Watches {
 // observe has the observation kept current.
 func (a *agent) observe(ctx context.Context) {
 	var last time.Time
-	gather := func() { sleep(ctx, observationGap-time.Since(last)) }
+	gather := func() { pause.For(ctx, observationGap-time.Since(last)) }
 	a.observing.serve(ctx, gather, func(ctx context.Context) error {
 		a.mu.Lock()
 		watches, results := a.watches, a.observer.Results()

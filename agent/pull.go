@@ -13,6 +13,7 @@ import (
 	"github.com/pennant-fleet/pennant/internal/hublink"
 	"github.com/pennant-fleet/pennant/internal/kube"
 	"github.com/pennant-fleet/pennant/internal/names"
+	"github.com/pennant-fleet/pennant/internal/pause"
 	"github.com/pennant-fleet/pennant/internal/script"
 )
 
@@ -77,6 +78,6 @@ func RunPull(ctx context.Context, config *rest.Config, options PullOptions) erro
 			pauses = hublink.Backoff()
 		}
 		log.Error(err, "Agent restarts")
-		sleep(ctx, pauses.Step())
+		pause.For(ctx, pauses.Step())
 	}
 }

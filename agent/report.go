@@ -7,6 +7,7 @@ import (
 	"github.com/go-logr/logr"
 
 	"github.com/pennant-fleet/pennant/internal/hublink"
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 const (
@@ -31,7 +32,7 @@ func (a *agent) noteNews() {
 
 // gather returns when the next report is due. last is the time of the one before.
 func (a *agent) gather(ctx context.Context, last time.Time) {
-	for rung := time.Now(); sleep(ctx, gatheringInterval); {
+	for rung := time.Now(); pause.For(ctx, gatheringInterval); {
 		began, busy := a.deployer.Busy()
 		if !busy {
 			return

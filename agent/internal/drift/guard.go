@@ -133,18 +133,6 @@ func (g *Guard) Protect(owner string, targets []Target) {
 // correction of them is running or can start.
 func (g *Guard) Release(owner string) { g.Protect(owner, nil) }
 
-// Drop is Release for one object, whoever owns it.
-func (g *Guard) Drop(group, kind, namespace, name string) {
-	id := identity{group: group, kind: kind, namespace: namespace, name: name}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if o := g.objects[id]; o != nil {
-		g.remove(o)
-		g.closeIdleWatches()
-	}
-	g.awaitRemoved(func(o *guarded) bool { return o.id == id })
-}
-
 func newGuarded(owner string, target Target) *guarded {
 	object := target.Object
 	gvk := object.GroupVersionKind()

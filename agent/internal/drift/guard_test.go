@@ -249,43 +249,35 @@ func TestContestSlowsCorrectionsAndIsReportedUntilItEnds(t *testing.T) {
 }
 
 func TestNoCorrectionOutlivesItsRelease(t *testing.T) {
-	t.Parallel()
-	for name, release := range map[string]func(*fixture){
-		"Release": func(f *fixture) { f.Release(owner) },
-		"Drop":    func(f *fixture) { f.Drop("", "ConfigMap", f.namespace, "settings") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t)
-			target := f.deploy(settings)
-			writing, proceed := make(chan struct{}), make(chan struct{})
-			f.beforeWrite = func() { close(writing); <-proceed }
-			f.delete(target)
-			f.Protect(owner, []Target{target})
-			<-writing
+	f := newFixture(t)
+	target := f.deploy(settings)
+	writing, proceed := make(chan struct{}), make(chan struct{})
+	f.beforeWrite = func() { close(writing); <-proceed }
+	f.delete(target)
+	f.Protect(owner, []Target{target})
+	<-writing
 
-			var returned atomic.Bool
-			go func() { release(f); returned.Store(true) }()
-			sandboxtest.Eventually(t, "the watch is given up", func() error {
-				f.mu.Lock()
-				defer f.mu.Unlock()
-				if len(f.watches) > 0 {
-					return errors.New("not yet")
-				}
-				return nil
-			})
-			if f.live(target) != nil || returned.Load() {
-				t.Error("it returned during a write")
-			}
-			close(proceed)
-			sandboxtest.Eventually(t, "it returns", func() error {
-				if !returned.Load() {
-					return errors.New("not yet")
-				}
-				return nil
-			})
-			f.delete(target) // fails unless the write has landed
-		})
+	var returned atomic.Bool
+	go func() { f.Release(owner); returned.Store(true) }()
+	sandboxtest.Eventually(t, "the watch is given up", func() error {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if len(f.watches) > 0 {
+			return errors.New("not yet")
+		}
+		return nil
+	})
+	if f.live(target) != nil || returned.Load() {
+		t.Error("it returned during a write")
 	}
+	close(proceed)
+	sandboxtest.Eventually(t, "it returns", func() error {
+		if !returned.Load() {
+			return errors.New("not yet")
+		}
+		return nil
+	})
+	f.delete(target) // fails unless the write has landed
 }
 
 func TestObjectHandedOverStaysProtectedWhenItsFormerOwnerLeaves(t *testing.T) {
