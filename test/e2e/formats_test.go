@@ -13,7 +13,7 @@ const (
 )
 
 func TestNewerAssignmentIsLeftAloneAndHoldsADeletion(t *testing.T) {
-	harness.BothModes(t, func(t *testing.T, w *harness.World, c *harness.Cluster) {
+	harness.BothModes(t, func(_ *testing.T, w *harness.World, c *harness.Cluster) {
 		w.Source("app", harness.ConfigMap("settings", "wanted"))
 		profile := w.ClusterProfile("app", harness.PolicyRefs("app"))
 		w.WaitReady(profile)
