@@ -57,12 +57,3 @@ func (g *globals) scope(selector string, args []string) (fleetview.Scope, error)
 	key, err := g.cluster(args[0])
 	return fleetview.Scope{Namespace: key.Namespace, Name: key.Name}, err
 }
-
-func (*statusOptions) scope(namespace string, args []string) (fleetview.Scope, error) {
-	return (&globals{namespaceFlag: namespace}).scope("", args)
-}
-
-func clusterArgument(g *globals, argument string) assignment.Cluster {
-	id, _ := g.clusterInFiles(argument)
-	return id
-}

@@ -80,7 +80,7 @@ func (o *explainOptions) explain(cmd *cobra.Command, g *globals, args []string) 
 }
 
 func explainOnHub(cmd *cobra.Command, g *globals, cluster string, query explain.Query) (*explain.Explanation, error) {
-	scope, err := (&statusOptions{}).scope(g.namespaceFlag, []string{cluster})
+	scope, err := g.scope("", []string{cluster})
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,10 @@ func findCluster(cmd *cobra.Command, g *globals, engine *offline.Engine, fleet *
 	named := slices.DeleteFunc(slices.Clone(evaluation.Clusters()), func(id assignment.Cluster) bool { return id.Key().Name != argument })
 	switch {
 	case g.namespaceFlag != "" || strings.Contains(argument, "/") || len(named) == 0:
-		id := clusterArgument(g, argument)
+		id, err := g.clusterInFiles(argument)
+		if err != nil {
+			return "", err
+		}
 		return id, requireCluster(evaluation, id)
 	case len(named) > 1:
 		return "", fmt.Errorf("%d clusters are named %q; give the namespace too, as in %s", len(named), argument, named[0])
