@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 func TestRealFlux(t *testing.T) {
 	folder := os.Getenv(fluxVariable)
 	if folder == "" {
-		t.Skipf("set %s to a folder with source-controller, helm-controller and their CRDs; see CONTRIBUTING.md", fluxVariable)
+		t.Skipf("set %s to a folder with source-controller, helm-controller and their CRDs; see docs/testing.md", fluxVariable)
 	}
 	flux := newFlux(t, folder)
 	for _, test := range []struct {

@@ -98,7 +98,7 @@ func (c *manifestChecker) checkHereDocuments(ctx context.Context, script string)
 func (c *manifestChecker) checkManifests(ctx context.Context, text string) error {
 	set, err := fileset.Read(ctx, []string{"-"}, fileset.Options{Stdin: strings.NewReader(text)})
 	if err != nil || len(set.Objects) == 0 {
-		return errors.Join(errors.New("complete the manifest, or mark the block as CONTRIBUTING.md says"), err)
+		return errors.Join(errors.New("complete the manifest, or mark the block as docs/testing.md says"), err)
 	}
 	report, err := validate.Run(ctx, c.engine, &offline.Fleet{Objects: set.Objects}, set.Warnings)
 	if err != nil {
