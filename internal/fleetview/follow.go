@@ -2,6 +2,7 @@ package fleetview
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -10,13 +11,19 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 const (
 	// settleTime gathers a burst of changes into one call.
 	settleTime   = 200 * time.Millisecond
 	probeTimeout = 10 * time.Second
+	// watchSpan bounds each watch: the server checks rights only at its start, and a proxy may keep a dead one open.
+	watchSpan = time.Minute
 )
+
+var errNowAllowed = errors.New("a kind that was forbidden may now be listed")
 
 type change struct {
 	table *table
@@ -31,7 +38,7 @@ type change struct {
 func (v *View) Follow(ctx context.Context, changed func() error) error {
 	for {
 		err := v.follow(ctx, changed)
-		if apierrors.IsResourceExpired(err) || apierrors.IsGone(err) {
+		if apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || errors.Is(err, errNowAllowed) {
 			err = v.load(ctx)
 		}
 		select {
@@ -49,12 +56,23 @@ func (v *View) follow(ctx context.Context, changed func() error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	changes := make(chan change)
 	for _, t := range v.tables {
-		if !t.forbidden {
+		if t.forbidden {
+			group.Go(func() error { return v.awaitPermission(ctx, t.kind) })
+		} else {
 			group.Go(func() error { return v.explain(t.kind, v.watch(ctx, t, changes)) })
 		}
 	}
 	group.Go(func() error { return applyChanges(ctx, changes, changed) })
 	return group.Wait()
+}
+
+func (v *View) awaitPermission(ctx context.Context, k kind) error {
+	for pause.For(ctx, watchSpan) {
+		if v.probe(ctx, k) == nil {
+			return errNowAllowed
+		}
+	}
+	return ctx.Err()
 }
 
 func applyChanges(ctx context.Context, changes <-chan change, changed func() error) error {
@@ -107,14 +125,18 @@ func (v *View) probe(ctx context.Context, k kind) error {
 
 func (v *View) watchOnce(ctx context.Context, t *table, changes chan<- change) error {
 	options := t.options(v.scope)
-	options.Raw = &metav1.ListOptions{ResourceVersion: t.resourceVersion, AllowWatchBookmarks: true}
-	stream, err := v.client.Watch(ctx, t.newList(), options)
+	options.Raw = &metav1.ListOptions{ResourceVersion: t.resourceVersion, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(watchSpan.Seconds()))}
+	bounded, cancel := context.WithTimeout(ctx, watchSpan+probeTimeout)
+	defer cancel()
+	stream, err := v.client.Watch(bounded, t.newList(), options)
 	if err != nil {
 		return err
 	}
 	defer stream.Stop()
 	for event := range stream.ResultChan() {
-		if event.Type == watch.Error {
+		if event.Type == watch.Error && bounded.Err() != nil {
+			return ctx.Err()
+		} else if event.Type == watch.Error {
 			return apierrors.FromObject(event.Object)
 		}
 		t.resourceVersion = event.Object.(client.Object).GetResourceVersion()

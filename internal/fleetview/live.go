@@ -83,9 +83,14 @@ func (l *Live) Now() (*Snapshot, Link) {
 
 // Run keeps the fleet current until ctx ends. It outlasts any outage.
 func (l *Live) Run(ctx context.Context) {
-	for {
-		delay := firstRetry
-		if err := l.follow(ctx); apierrors.IsForbidden(err) {
+	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
+		started := time.Now()
+		err := l.follow(ctx)
+		// Each attempt lists the whole fleet, so watches that keep failing at once must not bring one every second.
+		if time.Since(started) > lastRetry {
+			delay = firstRetry
+		}
+		if apierrors.IsForbidden(err) {
 			l.amend(func(link *Link) { link.Polled = true })
 			delay = rereadPeriod
 		} else {
@@ -95,8 +100,7 @@ func (l *Live) Run(ctx context.Context) {
 			if !pause.For(ctx, delay) {
 				return
 			}
-			err := l.view.load(ctx)
-			if err == nil {
+			if err = l.view.load(ctx); err == nil {
 				break
 			}
 			l.amend(func(link *Link) { link.note(err) })
