@@ -57,7 +57,7 @@ func (c *census) Describe(out chan<- *prometheus.Desc) {
 
 // Collect implements prometheus.Collector.
 func (c *census) Collect(out chan<- prometheus.Metric) {
-	s := scrape{c, out}
+	s := scrape{census: c, out: out, down: map[string]bool{}}
 	err := errors.Join(
 		s.countClusters(), s.countBundles(), s.countPromotions(),
 		s.countOwners(configv1.ClusterProfileKind, &configv1.ClusterProfileList{}),
@@ -72,6 +72,8 @@ func (c *census) Collect(out chan<- prometheus.Metric) {
 type scrape struct {
 	*census
 	out chan<- prometheus.Metric
+	// down holds the disconnected clusters, once countClusters has run.
+	down map[string]bool
 }
 
 func (s scrape) gauge(desc *prometheus.Desc, value int64, labels ...string) {
@@ -100,7 +102,7 @@ func (s scrape) countClusters() error {
 		case libv1.ConnectionHealthy:
 			state, up = connected, 1
 		case libv1.ConnectionDown:
-			state = disconnected
+			state, s.down[nameOf(cluster)] = disconnected, true
 		}
 		if counts[group{cluster.Spec.PullMode, state}]++; s.perCluster {
 			s.gauge(s.clusterConnected, up, nameOf(cluster))
@@ -155,7 +157,10 @@ func (s scrape) countOwners(kind string, list client.ObjectList) error {
 		status, name := rollout.StatusOf(owner), nameOf(owner)
 		var clusters tally
 		clusters.add(status.MatchedClusters, status.ReadyClusters, status.FailedClusterCount)
+		away := disconnectedOf(status, s.down)
+		clusters.failed -= away
 		s.states(s.reach, clusters, kind, name)
+		s.gauge(s.reach, away, kind, name, disconnected)
 		for reason, holds := range map[string]bool{
 			approval: status.Rollout.HeldWithdrawal != nil, rolledBack: status.Rollout.Rejected != nil, paused: status.Rollout.Phase == libv1.RolloutPaused,
 		} {
@@ -165,6 +170,19 @@ func (s scrape) countOwners(kind string, list client.ObjectList) error {
 		}
 		return nil
 	})
+}
+
+// disconnectedOf returns how many of an owner's failed clusters are only out of touch. Status names
+// the first few. Of the others it counts as many as the rollout has skipped and the fleet has lost.
+func disconnectedOf(status *libv1.RolloutStatus, down map[string]bool) int64 {
+	var named int
+	for _, failure := range status.Failures {
+		if down[failure.Cluster] {
+			named++
+		}
+	}
+	unnamed := min(int(status.FailedClusterCount)-len(status.Failures), int(status.Rollout.Skipped)-named, len(down)-named)
+	return int64(named + max(0, unnamed))
 }
 
 // countPromotions leaves a halted stage to its ClusterProfile, which has the reason.

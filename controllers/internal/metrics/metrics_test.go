@@ -9,6 +9,30 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 )
 
+func TestOnlyLostClustersAreTakenFromAnOwnersFailures(t *testing.T) {
+	down := map[string]bool{"a": true, "b": true, "c": true}
+	for name, test := range map[string]struct {
+		named           []string
+		failed, skipped int32
+		want            int64
+	}{
+		"all are lost":                       {[]string{"a", "b"}, 2, 2, 2},
+		"one is lost while it holds a slot":  {[]string{"a", "x"}, 2, 0, 1},
+		"a paused cluster excuses none":      {[]string{"x"}, 1, 5, 0},
+		"the lost ones are another owner's":  {[]string{"x"}, 9, 0, 0},
+		"beyond the list, skipped ones tell": {[]string{"a"}, 9, 2, 2},
+		"no more than the fleet has lost":    {[]string{"a"}, 9, 9, 3},
+	} {
+		status := &libv1.RolloutStatus{FailedClusterCount: test.failed, Rollout: libv1.Rollout{Skipped: test.skipped}}
+		for _, cluster := range test.named {
+			status.Failures = append(status.Failures, libv1.ClusterFailure{Cluster: cluster})
+		}
+		if got := disconnectedOf(status, down); got != test.want {
+			t.Errorf("%s: got %d, want %d", name, got, test.want)
+		}
+	}
+}
+
 func TestEachRevisionConvergesOnce(t *testing.T) {
 	const running, complete = libv1.RolloutProgressing, libv1.RolloutComplete
 	type phases = []libv1.RolloutPhase
