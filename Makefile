@@ -50,8 +50,9 @@ test-chaos: ## Inject FAULTS random faults into a fleet of real processes; SEED 
 test-interop: ## Run the tests against real Flux controllers
 	$(GO_TEST) -count=1 -v $(TESTFLAGS) ./test/interop/...
 
+# A flag that only a benchmark knows has to follow the packages.
 bench: ## Run the Go benchmarks
-	$(GO_TEST) -p 1 -run '^$$' -bench . -benchmem $(TESTFLAGS) $(PACKAGES)
+	$(GO_TEST) -p 1 -run '^$$' -bench . -benchmem $(PACKAGES) $(TESTFLAGS)
 
 generate: $(CONTROLLER_GEN) ## Regenerate CRDs and deep-copy functions from api/, and then the manifest
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=config/crd
