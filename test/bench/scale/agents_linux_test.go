@@ -50,8 +50,11 @@ type agents struct {
 	byCluster sync.Map // from assignment.Cluster to *agent
 	chunks    sync.Map // from a content's digest to its content
 	expected  atomic.Pointer[arrivals]
-	// deliveries counts the versions of all Assignments, and complete the agents that have reported every profile.
-	deliveries, complete atomic.Int64
+	// deliveries counts the versions of all Assignments, introduced the agents that have sent a heartbeat, and complete those that have reported every profile.
+	deliveries, introduced, complete atomic.Int64
+	// While an edit is spreading, whoever reports holds alone.
+	spreading atomic.Bool
+	alone     sync.Mutex
 }
 
 type agent struct {
@@ -151,6 +154,8 @@ func (s *agents) work(ctx context.Context, queue workqueue.TypedInterface[*agent
 	}
 }
 
+func (s *agents) started() int { return int(s.introduced.Load()) }
+
 func (s *agents) joined() int { return int(s.complete.Load()) }
 
 func (s *agents) expect(text string) *arrivals {
@@ -182,12 +187,15 @@ func (s *agents) receive(ctx context.Context, object any) {
 
 func (s *agents) beat(ctx context.Context, a *agent) {
 	for next := time.Duration(0); pause.For(ctx, next); {
+		first := next == 0
 		s.beating <- struct{}{}
 		s.check(s.insist(ctx, func() (err error) {
 			next, err = a.link.Heartbeat(ctx)
 			return errors.Join(err, a.link.Introduce(ctx, kubernetesVersion))
 		}))
-		<-s.beating
+		if <-s.beating; first {
+			s.introduced.Add(1)
+		}
 	}
 }
 
@@ -299,6 +307,10 @@ func (s *agents) chunk(ctx context.Context, name string) ([]byte, error) {
 }
 
 func (s *agents) report(ctx context.Context, a *agent) error {
+	if s.spreading.Load() {
+		s.alone.Lock()
+		defer s.alone.Unlock()
+	}
 	a.mu.Lock()
 	results, has := a.results, a.has
 	a.mu.Unlock()

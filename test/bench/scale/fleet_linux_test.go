@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,7 +22,6 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/config/crd"
-	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 	"github.com/pennant-fleet/pennant/internal/scheme"
 )
@@ -31,8 +29,8 @@ import (
 const (
 	clustersPerNamespace = 100
 	kubernetesVersion    = "v1.34.1"
-	// mostJoining keeps registrations from running far ahead of their agents.
-	mostJoining = 200
+	// mostStarting keeps registrations from running far ahead of their agents.
+	mostStarting = 500
 	// patience is how long a phase may make no progress.
 	patience = 5 * time.Minute
 )
@@ -46,10 +44,14 @@ type fleet struct {
 	ctx  context.Context
 	stop func()
 
-	server *servers.Cluster
-	client client.Client
-	hub    *hub
-	agents *agents
+	plane    *servers.Plane
+	server   *servers.Cluster
+	client   client.Client
+	shortcut *shortcut
+	// emptyMiB is the hub's heap with all profiles and one cluster.
+	emptyMiB float64
+	hub      *hub
+	agents   *agents
 }
 
 func startFleet(b *testing.B, binary string, clusters int) *fleet {
@@ -57,7 +59,7 @@ func startFleet(b *testing.B, binary string, clusters int) *fleet {
 	f := &fleet{b: b, clusters: clusters, began: time.Now(), ctx: ctx}
 	plane, err := servers.Start(ctx, servers.Options{})
 	f.must(err)
-	f.stop = func() {
+	f.plane, f.stop = plane, func() {
 		cancel(nil)
 		plane.Stop()
 	}
@@ -67,16 +69,12 @@ func startFleet(b *testing.B, binary string, clusters int) *fleet {
 	f.must(f.server.Apply(ctx, crd.Manifest()))
 	f.client, err = client.New(f.server.Config, client.Options{Scheme: scheme.New()})
 	f.must(err)
-	for n := range profiles {
-		first := source(n, firstRelease)
-		f.must(f.client.Create(ctx, first))
-		f.must(f.server.Apply(ctx, fmt.Sprintf(profile, addOnName(n), first.Name)))
-	}
 	f.must(f.server.Apply(ctx, fmt.Sprintf(barrier, "none")))
 	f.say("the hub, the API server and etcd are real; the pull agents are simulated, apply nothing, and send a heartbeat every %s", f.heartbeatPeriod())
-	f.hub = startHub(f, binary)
+	startHub(f, binary)
 	f.awaitProfile("barrier", 0)
-	f.agents, err = startAgents(ctx, f.server.Config, f.client, cancel, f.say)
+	f.shortcut = &shortcut{Client: f.client, plane: plane}
+	f.agents, err = startAgents(ctx, f.server.Config, f.shortcut, cancel, f.say)
 	f.must(err)
 	return f
 }
@@ -113,7 +111,7 @@ func (f *fleet) await(what string, want int, count func() int) {
 			f.b.Fatalf("%s: stuck at %d of %d", what, now, want)
 		case time.Since(said) > 30*time.Second:
 			said = time.Now()
-			f.say("%s: %d of %d", what, now, want)
+			f.say("%s: %d of %d; the hub has held %.0f MiB", what, now, want, f.hub.peakMiB())
 		}
 	}
 }
@@ -143,31 +141,50 @@ func (f *fleet) settle() {
 	})
 }
 
-func (f *fleet) join() {
-	group, ctx := errgroup.WithContext(f.ctx)
-	group.SetLimit(8)
-	said := time.Now()
-	for n := range f.clusters {
-		namespace := fmt.Sprintf("site-%03d", n/clustersPerNamespace)
-		if n%clustersPerNamespace == 0 {
-			f.must(f.client.Create(f.ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}))
-			f.await("agents that have reported", n-mostJoining, f.agents.joined)
-		}
-		if time.Since(said) > 30*time.Second {
-			said = time.Now()
-			f.say("%d have joined, and the hub has held %.0f MiB", f.agents.joined(), f.hub.peakMiB())
-		}
-		// Bringing the finalizer and the version's label along saves time: the hub would add each with a write.
-		cluster := &libv1.SveltosCluster{Spec: libv1.SveltosClusterSpec{PullMode: true}, ObjectMeta: metav1.ObjectMeta{
-			Namespace: namespace, Name: fmt.Sprintf("store-%05d", n), Finalizers: []string{names.Finalizer},
-			Labels: map[string]string{"env": "production", "region": fmt.Sprint("region-", n%12), names.VersionLabel: kubernetesVersion},
-		}}
-		group.Go(func() error { return f.client.Create(ctx, cluster) })
+// makeRoom comes before the nth cluster is added. It provides its namespace, and waits until not too many are ahead of count.
+func (f *fleet) makeRoom(n int, what string, ahead int, count func() int) {
+	if n%clustersPerNamespace != 0 {
+		return
 	}
-	f.must(group.Wait())
-	f.await("agents that have reported", f.clusters, f.agents.joined)
+	f.must(f.client.Create(f.ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: clusterKey(n).Namespace}}))
+	if f.await(what, n-ahead, count); n > 0 && n%2000 == 0 {
+		f.say("%s: %d", what, count())
+	}
+}
+
+// register adds the clusters from first to below end, as a user would.
+func (f *fleet) register(first, end int) {
+	for n := first; n < end; n++ {
+		f.makeRoom(n, "agents that have started", mostStarting, f.agents.started)
+		key := clusterKey(n)
+		f.must(f.client.Create(f.ctx, &libv1.SveltosCluster{Spec: libv1.SveltosClusterSpec{PullMode: true}, ObjectMeta: metav1.ObjectMeta{
+			Namespace: key.Namespace, Name: key.Name, Labels: map[string]string{"env": "production", "region": region(n)},
+		}}))
+	}
+}
+
+// prepare leaves so many clusters registered, all profiles applied, and the hub stopped before it has seen any cluster but the first.
+func (f *fleet) prepare(clusters int) {
+	f.register(0, 1)
+	f.await("Assignments of the first cluster", 1, func() int { return int(f.agents.deliveries.Load()) })
+	f.settle()
+	pattern := f.takePattern()
 	for n := range profiles {
-		f.awaitProfile(addOnName(n), f.clusters)
+		first := source(n, firstRelease)
+		f.must(f.client.Create(f.ctx, first))
+		f.must(f.server.Apply(f.ctx, fmt.Sprintf(profile, addOnName(n), first.Name)))
+	}
+	f.awaitFleet(1)
+	f.emptyMiB = f.hub.liveHeapMiB("")
+	f.hub.stop()
+	f.seed(pattern, clusters)
+}
+
+// awaitFleet returns when so many clusters have every profile, and all is quiet.
+func (f *fleet) awaitFleet(clusters int) {
+	f.await("agents that have reported", clusters, f.agents.joined)
+	for n := range profiles {
+		f.awaitProfile(addOnName(n), clusters)
 	}
 	f.settle()
 }
@@ -180,7 +197,9 @@ func (f *fleet) edit() (took time.Duration, reported func()) {
 	f.must(f.client.Create(f.ctx, next))
 	arrivals, began := f.agents.expect(addOnName(n)+":"+nextRelease), time.Now()
 	f.must(f.server.Apply(f.ctx, fmt.Sprintf(profile, addOnName(n), next.Name)))
+	f.agents.spreading.Store(true)
 	f.await("Assignments with the edit", f.clusters, func() int { return int(arrivals.assigned.Load()) })
+	f.agents.spreading.Store(false)
 	return arrivals.last().Sub(began), func() {
 		f.await("reports of the edit", f.clusters, func() int { return int(arrivals.reported.Load()) })
 		f.awaitProfile(addOnName(n), f.clusters)
@@ -201,8 +220,7 @@ func (f *fleet) restart() time.Duration {
 	f.hub.stop()
 	f.must(f.server.Apply(f.ctx, fmt.Sprintf(barrier, "still-none")))
 	began := time.Now()
-	f.hub.start()
-	f.hub.recordCPU("restart")
+	f.hub.start("restart")
 	f.awaitProfile("barrier", 0)
 	took := time.Since(began)
 	f.say("the new hub has compiled every cluster after %.1f s", took.Seconds())

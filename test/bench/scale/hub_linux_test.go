@@ -46,9 +46,10 @@ func buildHub(b *testing.B) string {
 	return binary
 }
 
-func startHub(f *fleet, binary string) *hub {
+func startHub(f *fleet, binary string) {
 	h := &hub{fleet: f, binary: binary, endRecording: func() {}}
-	h.start()
+	f.hub = h
+	h.start("")
 	stopServers := f.stop
 	f.stop = func() {
 		h.endRecording()
@@ -56,10 +57,10 @@ func startHub(f *fleet, binary string) *hub {
 		_ = h.cmd.Wait()
 		stopServers()
 	}
-	return h
 }
 
-func (h *hub) start() {
+// start records the CPU of a phase, if one is named.
+func (h *hub) start(phase string) {
 	listener, err := new(net.ListenConfig).Listen(h.ctx, "tcp", "127.0.0.1:0")
 	h.must(err)
 	h.address = listener.Addr().String()
@@ -75,6 +76,9 @@ func (h *hub) start() {
 		}
 		return 1
 	})
+	if phase != "" {
+		h.recordCPU(phase)
+	}
 }
 
 func (f *fleet) heartbeatPeriod() time.Duration {
@@ -89,7 +93,14 @@ func (h *hub) stop() {
 	h.must(h.cmd.Wait())
 }
 
-func (h *hub) cpu() float64 { return h.spentCPU + h.cpuOf(h.cmd.Process.Pid) }
+func (h *hub) stopped() bool { return h.cmd.ProcessState != nil }
+
+func (h *hub) cpu() float64 {
+	if h.stopped() {
+		return h.spentCPU
+	}
+	return h.spentCPU + h.cpuOf(h.cmd.Process.Pid)
+}
 
 // cpuOf returns the seconds that a process has run.
 func (f *fleet) cpuOf(pid int) float64 {
@@ -102,8 +113,14 @@ func (f *fleet) cpuOf(pid int) float64 {
 
 // peakMiB is the most resident memory so far, the mapped binary included.
 func (h *hub) peakMiB() float64 {
+	if h.stopped() {
+		return h.heldMiB
+	}
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", h.cmd.Process.Pid))
 	h.must(err)
+	if !strings.Contains(string(status), "\nVmHWM:") {
+		h.b.Fatal("the hub has exited")
+	}
 	return max(h.heldMiB, h.numberAfter(string(status), "\nVmHWM:")/1024)
 }
 
@@ -119,7 +136,7 @@ func (h *hub) liveHeapMiB(phase string) float64 {
 
 // recordCPU saves CPU profiles one after the other, since the length of each is set in advance. pprof adds them up.
 func (h *hub) recordCPU(phase string) {
-	if *profileDir == "" {
+	if *profileDir == "" || h.stopped() {
 		return
 	}
 	ending, end := context.WithCancel(h.ctx)

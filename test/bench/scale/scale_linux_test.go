@@ -9,13 +9,18 @@
 //   - apply nothing, and report every bundle as ready;
 //   - share one watch and the chunks that any of them has read;
 //   - act as an administrator, so they ask for no tokens and cost the API server no RBAC;
-//   - write reports and heartbeats a few at a time, as the API server has no cores of its own.
+//   - write heartbeats and reports a few at a time, and reports one by one while an edit is
+//     still spreading, as the API server has no cores of its own.
+//
+// To save time, most registrations are copies that are put straight into etcd, as are their first
+// reports. The hub compiles and writes every Assignment, and the last clusters join in the ordinary way.
 package scale_test
 
 import (
 	"flag"
 	"fmt"
 	"maps"
+	"math"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -29,6 +34,8 @@ import (
 
 const (
 	profiles = 50
+	// lateClusters join when the rest of the fleet is there.
+	lateClusters = 75
 
 	mostResidentMiB = 2048
 	longestEdit     = 3 * time.Minute
@@ -47,8 +54,8 @@ var (
 // costs are those of one cluster, by unit. They must not grow with the fleet.
 type costs map[string]float64
 
-// BenchmarkScale has a fleet join 50 profiles, half of them templated for each cluster. It leaves the hub at
-// rest, restarts it, edits a profile that selects nothing, and then one that is templated for every cluster.
+// BenchmarkScale rolls out 50 profiles, half of them templated for each cluster. It adds clusters, leaves the
+// hub at rest, restarts it, edits a profile that selects nothing, and then one that is templated for every cluster.
 func BenchmarkScale(b *testing.B) {
 	log.SetLogger(logr.Discard())
 	// This process holds etcd and the agents, and should leave the CPU to the hub and the API server.
@@ -60,8 +67,8 @@ func BenchmarkScale(b *testing.B) {
 	var smaller costs
 	for field := range strings.SplitSeq(*sizes, ",") {
 		clusters, err := strconv.Atoi(field)
-		if err != nil || clusters < 1 {
-			b.Fatalf("-clusters: %q is not a number of clusters", field)
+		if err != nil || clusters < 2 || clusters > mostClusters {
+			b.Fatalf("-clusters: %q is not a number from 2 to %d", field, mostClusters)
 		}
 		b.Run(fmt.Sprint("clusters=", clusters), func(b *testing.B) {
 			for b.Loop() {
@@ -81,8 +88,18 @@ func BenchmarkScale(b *testing.B) {
 }
 
 func (f *fleet) measure() costs {
-	empty := f.hub.liveHeapMiB("")
-	joining := f.phase("join", f.join)
+	late := min(lateClusters, f.clusters/2)
+	early := f.clusters - late
+	f.prepare(early)
+	rollout := f.phase("rollout", func() {
+		f.hub.start("rollout")
+		f.awaitFleet(early)
+		f.shortcut.reports.Clear()
+	})
+	joining := f.phase("join", func() {
+		f.register(early, f.clusters)
+		f.awaitFleet(f.clusters)
+	})
 
 	rest := f.phase("rest", func() { time.Sleep(*restFor) })
 	f.target("writes at rest, beside heartbeats", rest.writes.beside("leases"), 0)
@@ -90,20 +107,23 @@ func (f *fleet) measure() costs {
 	// Heartbeats go with time, so a longer phase has more for each cluster. They are a cost of their own.
 	perHeartbeat := rest.hubCPU / max(1, rest.writes["leases"])
 	found := costs{}
-	note := func(unit string, total float64) {
-		found[unit] = total / float64(f.clusters)
+	note := func(unit string, total float64, clusters int) {
+		found[unit] = total / float64(clusters)
 		f.say("%s: %.1f", unit, found[unit])
 	}
-	noteCPU := func(phase string, u usage) {
-		note(phase+"-cpu-ms/cluster", 1000*(u.hubCPU-perHeartbeat*u.writes["leases"]))
+	noteCPU := func(phase string, u usage, clusters int) {
+		// The estimate is rough, and must not explain a phase's cost away.
+		heartbeats := min(perHeartbeat*u.writes["leases"], u.hubCPU/4)
+		note(phase+"-cpu-ms/cluster", 1000*(u.hubCPU-heartbeats), clusters)
 	}
-	noteCPU("join", joining)
-	note("join-writes/cluster", joining.writes.beside("leases"))
+	noteCPU("rollout", rollout, early)
+	noteCPU("join", joining, late)
+	note("join-writes/cluster", joining.writes.beside("leases"), late)
 
 	delivered := f.agents.deliveries.Load()
 	restart := f.phase("restart", func() { f.b.ReportMetric(f.restart().Seconds(), "restart-s") })
 	f.target("Assignments written by the restart", max(float64(f.agents.deliveries.Load()-delivered), restart.writes["secrets"]), 0)
-	noteCPU("restart", restart)
+	noteCPU("restart", restart, f.clusters)
 
 	f.phase("narrow-edit", func() { f.b.ReportMetric(f.editNarrowly().Seconds(), "narrow-edit-s") })
 
@@ -114,9 +134,9 @@ func (f *fleet) measure() costs {
 		f.say("the hub has held %.0f MiB so far", f.hub.peakMiB())
 		reported()
 	})
-	noteCPU("edit", edit)
-	note("edit-writes/cluster", edit.writes.beside("leases"))
-	note("heap-KiB/cluster", (edit.heapMiB-empty)*1024)
+	noteCPU("edit", edit, f.clusters)
+	note("edit-writes/cluster", edit.writes.beside("leases"), f.clusters)
+	note("heap-KiB/cluster", (edit.heapMiB-f.emptyMiB)*1024, f.clusters)
 	f.b.ReportMetric(f.hub.peakMiB(), "peak-MiB")
 	f.target("MiB that the hub held at most", f.hub.peakMiB(), mostResidentMiB)
 	return found
@@ -126,7 +146,7 @@ func (f *fleet) measure() costs {
 func (f *fleet) target(what string, figure, most float64) {
 	f.b.Helper()
 	verdict := "met"
-	if figure > most {
+	if figure > most || math.IsNaN(figure) {
 		verdict = "MISSED"
 		f.b.Errorf("%s: %.1f, and the target is at most %g", what, figure, most)
 	}
