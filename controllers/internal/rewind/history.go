@@ -18,7 +18,7 @@ import (
 // history is how far an informer has come. Kinds are not compared, since each may have an etcd of its own.
 type history struct {
 	kind schema.GroupVersionKind
-	// reached is empty before the first list.
+	// reached is the revision of the last list, event or bookmark.
 	reached string
 	// witness is the object that was written last, if there is any. A backup that has this version has all earlier ones.
 	witness client.Object
@@ -37,9 +37,6 @@ func historyOf(source toolscache.SharedIndexInformer, kind schema.GroupVersionKi
 // loss says what the API server has forgotten, or nothing if it continues the history. It is
 // also a loss if the witness has changed and its past is compacted, because a restore does that too.
 func (h history) loss(ctx context.Context, live client.Reader) (string, error) {
-	if h.reached == "" {
-		return "", nil
-	}
 	now, err := h.read(ctx, live, metav1.ListOptions{})
 	switch {
 	case apierrors.IsNotFound(err), meta.IsNoMatchError(err):

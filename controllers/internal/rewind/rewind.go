@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -74,6 +75,8 @@ type gate struct {
 	source   toolscache.ListerWatcherWithContext
 	example  runtime.Object
 	informer toolscache.SharedIndexInformer
+	// listed is true between a list and the watch that follows it, when the informer's store may still be the old one.
+	listed atomic.Bool
 }
 
 func (g *gate) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
@@ -82,10 +85,15 @@ func (g *gate) list(ctx context.Context, options metav1.ListOptions) (runtime.Ob
 			return nil, err
 		}
 	}
-	return g.source.ListWithContext(ctx, options)
+	list, err := g.source.ListWithContext(ctx, options)
+	g.listed.Store(err == nil)
+	return list, err
 }
 
 func (g *gate) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	if g.listed.Swap(false) {
+		return g.source.WatchWithContext(ctx, options)
+	}
 	outage, err := g.await(ctx)
 	if err != nil {
 		return nil, err
@@ -100,6 +108,10 @@ func (g *gate) watch(ctx context.Context, options metav1.ListOptions) (watch.Int
 // await returns once the informer's history is confirmed, and says whether the API server was
 // out of reach meanwhile. After a restore it holds the informer until ctx ends.
 func (g *gate) await(ctx context.Context) (outage bool, _ error) {
+	// One without a history is never held, because the Detector starts only once all have synced.
+	if g.informer.LastSyncResourceVersion() == "" {
+		return false, nil
+	}
 	kind, err := g.live.GroupVersionKindFor(g.example)
 	if err != nil {
 		return false, err

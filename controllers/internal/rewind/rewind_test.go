@@ -31,6 +31,8 @@ type follower struct {
 	direct    corev1client.ConfigMapInterface
 	namespace string
 	store     toolscache.Store
+	// inform starts a further informer under the same Detector.
+	inform func() toolscache.SharedIndexInformer
 	// away holds requests back while it is locked, so that none of them fails.
 	away    sync.RWMutex
 	verdict atomic.Pointer[error]
@@ -54,9 +56,12 @@ func follow(t *testing.T, cluster *servers.Cluster, namespace string) *follower 
 	must(t, err)
 	detector := rewind.New(live, logr.Discard())
 	source := toolscache.NewListWatchFromClient(corev1client.NewForConfigOrDie(config).RESTClient(), "configmaps", namespace, fields.Everything())
-	informer := detector.Guard(toolscache.NewSharedIndexInformer)(source, &corev1.ConfigMap{}, 0, nil)
-	f.store = informer.GetStore()
-	go informer.RunWithContext(t.Context())
+	f.inform = func() toolscache.SharedIndexInformer {
+		informer := detector.Guard(toolscache.NewSharedIndexInformer)(source, &corev1.ConfigMap{}, 0, nil)
+		go informer.RunWithContext(t.Context())
+		return informer
+	}
+	f.store = f.inform().GetStore()
 	go func() { f.verdict.Store(new(detector.Start(t.Context()))) }()
 
 	must(t, cluster.Apply(t.Context(), "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}"))
@@ -146,6 +151,14 @@ func TestInformersResumeOnlyTheirOwnHistory(t *testing.T) {
 			must(t, plane.Restart(ctx, cluster))
 			created.awaitVerdict("new", "first")
 			edited.awaitVerdict("old", "second")
+			// A manager would not start the Detector before.
+			late := edited.inform()
+			sandboxtest.Eventually(t, "an informer that starts after the verdict", func() error {
+				if !late.HasSynced() {
+					return errors.New("it has not synced")
+				}
+				return nil
+			})
 			if !bump {
 				// Its witness is intact, and only the revision tells.
 				deleted.awaitVerdict("old", "first")
