@@ -73,7 +73,11 @@ func (a *attempt) tellProgress(message string) {
 func (a *attempt) ensure(ctx context.Context, p *piece, archive []byte) (helm.Outcome, error) {
 	d := a.d
 	if !d.Inventory.Removable(p.entry.ID) && !p.Release.Options.Uninstall {
-		if action, _ := a.actor().helm.Plan(ctx, p.Release, archive); action == "Install" {
+		action, err := a.actor().helm.Plan(ctx, p.Release, archive)
+		if err != nil {
+			return helm.Outcome{}, err
+		}
+		if action == "Install" {
 			a.makeRemovable(p)
 		}
 	}
