@@ -71,6 +71,13 @@ type Column struct {
 	Away int32
 
 	index int32
+	// failing counts the clusters that are known to fail while in touch, and matchedAway those of the MatchedClusters that are Down.
+	failing, matchedAway int32
+}
+
+// OnlyAway reports whether the clusters that are not ready are all out of touch, which is no fault of the owner.
+func (c *Column) OnlyAway() bool {
+	return c.Away > 0 && c.Away == c.FailedClusters && c.ReadyClusters+min(c.Away, c.matchedAway) >= c.MatchedClusters
 }
 
 // Row is one cluster.

@@ -63,6 +63,8 @@ func newGrid(v *View, catalog *compile.Catalog) *Grid {
 	accounted := make([]bool, len(b.verdicts))
 	for i, v := range b.verdicts {
 		accounted[i] = v.accounted()
+		c := b.Columns[i]
+		c.Away = max(0, min(c.Away, c.FailedClusters-c.failing))
 	}
 	for _, r := range b.Rows {
 		r.conclude(accounted)
@@ -181,8 +183,8 @@ func (b *gridBuilder) fill(r *Row) {
 		v, e := b.verdicts[column], b.scratch[column]
 		partial := e.reported == Absent && (b.reports.forbidden || len(r.report.Pages) > 0 || (b.blind && v.owner.ReachesOut()))
 		standing, message := v.judge(r, key, e, partial)
-		if c := b.Columns[column]; r.registration.Status.ConnectionStatus == libv1.ConnectionDown && c.Away < c.FailedClusters {
-			c.Away++
+		if wanted := v.wants(e); wanted || e.own {
+			b.Columns[column].count(&r.registration.Status, standing, wanted)
 		}
 		r.cells[i], b.scratch[column] = cell{column, standing}, evidence{}
 		if message != "" && r.messages == nil {
@@ -190,6 +192,18 @@ func (b *gridBuilder) fill(r *Row) {
 		}
 		if message != "" {
 			r.messages[column] = message
+		}
+	}
+}
+
+// count takes one of the owner's clusters. The hub does not count one that has never been ready.
+func (c *Column) count(status *libv1.SveltosClusterStatus, standing Standing, matched bool) {
+	switch {
+	case standing == Failed:
+		c.failing++
+	case status.Ready && status.ConnectionStatus == libv1.ConnectionDown:
+		if c.Away++; matched {
+			c.matchedAway++
 		}
 	}
 }

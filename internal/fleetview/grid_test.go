@@ -115,6 +115,34 @@ func TestACellIsReadyOnlyIfTheHubCountsItSo(t *testing.T) {
 	}
 }
 
+func TestLostContactExcusesNoOtherCluster(t *testing.T) {
+	// Cluster c is Down. The counts are the hub's.
+	for reason, c := range map[string]struct {
+		matched, ready, failed int32
+		change                 func(*trio)
+		away                   int32
+		only                   bool
+	}{
+		"all others are ready": {3, 2, 1, func(*trio) {}, 1, true},
+		"it was never ready, so the failure is another's": {2, 1, 1, func(f *trio) {
+			f.clusters["c"].Status.Ready, f.reports["c"].Status.Bundles = false, nil
+		}, 0, false},
+		"it waits for a withdrawal, and another is behind": {2, 1, 1, func(f *trio) { f.clusters["c"].Labels = nil }, 1, false},
+		"its part runs elsewhere, and another fails": {3, 2, 1, func(f *trio) {
+			f.profile.Status.Failures = []libv1.ClusterFailure{{Cluster: "fleet/b"}}
+		}, 0, false},
+	} {
+		f := newTrio()
+		status := &f.profile.Status
+		status.MatchedClusters, status.ReadyClusters, status.FailedClusterCount = c.matched, c.ready, c.failed
+		f.clusters["c"].Status.ConnectionStatus = libv1.ConnectionDown
+		c.change(f)
+		if column := f.grid().Columns[0]; column.Away != c.away || column.OnlyAway() != c.only {
+			t.Errorf("%s: %d are away, and OnlyAway is %t; want %d and %t", reason, column.Away, column.OnlyAway(), c.away, c.only)
+		}
+	}
+}
+
 func TestTroublesAreOneLineWhateverEachClusterSays(t *testing.T) {
 	f := newTrio()
 	f.profile.Status.FailedClusterCount = 3

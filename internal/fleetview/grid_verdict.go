@@ -93,10 +93,15 @@ type evidence struct {
 	message  string
 }
 
+// wants reports whether the cluster is to have the owner, by selection or as a prerequisite.
+func (v *verdict) wants(e evidence) bool {
+	return v.owner != nil && (e.selected || (e.own && !v.owner.Deleting() && (v.needed || v.owner.Undecided != "")))
+}
+
 // judge returns Unconfirmed for a cell that stands or falls with accounted.
 // partial is true if the cell's bundles may be missing from the reports that were seen.
 func (v *verdict) judge(r *Row, key string, e evidence, partial bool) (Standing, string) {
-	wanted := v.owner != nil && (e.selected || (e.own && !v.owner.Deleting() && (v.needed || v.owner.Undecided != "")))
+	wanted := v.wants(e)
 	failure, fails := v.failures[key]
 	status := &r.registration.Status
 	if wanted && (v.updating[key] || (status.Ready && (fails || e.reported > Ready || status.ConnectionStatus == libv1.ConnectionDown))) {

@@ -46,10 +46,7 @@ func (r *rolloutRow) State() string {
 // Failing counts the failed clusters that are in touch.
 func (r *rolloutRow) Failing() int32 { return r.Column.FailedClusters - r.Column.Away }
 
-// onlyAway reports whether the clusters that are not ready are all out of touch, which is no fault of the profile.
-func (r *rolloutRow) onlyAway() bool {
-	return r.Column != nil && r.Column.Away > 0 && r.Column.ReadyClusters+r.Column.Away >= r.Column.MatchedClusters
-}
+func (r *rolloutRow) onlyAway() bool { return r.Column != nil && r.Column.OnlyAway() }
 
 // Summary is the hub's message, unless that would call a ready profile failed.
 func (r *rolloutRow) Summary() string {
