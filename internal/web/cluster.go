@@ -5,12 +5,16 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/explain"
 	"github.com/pennant-fleet/pennant/internal/fleetview"
+	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/offline"
 )
 
@@ -18,6 +22,8 @@ const bundlesPerOwner = 20
 
 type clusterView struct {
 	Row *fleetview.Row
+	// LastContact is zero if it is not known.
+	LastContact time.Time
 	// Detail is nil if only the Snapshot could be asked.
 	Detail *fleetview.Detail
 	// Unlisted counts the bundles that a paged report leaves out.
@@ -71,11 +77,24 @@ func findCluster(q *request) (*clusterView, error) {
 	key := q.http.PathValue("namespace") + "/" + q.http.PathValue("name")
 	q.Title, q.Section = key, "fleet"
 	if row := q.Grid().Row(key); row != nil {
-		return &clusterView{Row: row}, nil
+		return &clusterView{Row: row, LastContact: lastContact(q, row.Registration())}, nil
 	} else if q.Namespace != "" && q.Namespace != q.http.PathValue("namespace") {
 		return nil, notFound("Cluster %s is outside namespace %s, which is all that this dashboard shows.", key, q.Namespace)
 	}
 	return nil, notFound("No cluster %s is registered.", key)
+}
+
+// lastContact is in a cluster's status only once contact is lost. Until then a pull agent's Lease has it, if the user may read that.
+func lastContact(q *request, cluster *libv1.SveltosCluster) time.Time {
+	if recorded := cluster.Status.LastContactTime; recorded != nil {
+		return recorded.Time
+	}
+	var lease coordinationv1.Lease
+	key := client.ObjectKey{Namespace: cluster.Namespace, Name: names.Agent(cluster.Name)}
+	if !cluster.Spec.PullMode || q.Link.Lost != "" || q.Client().Get(q.context(), key, &lease) != nil || lease.Spec.RenewTime == nil {
+		return time.Time{}
+	}
+	return lease.Spec.RenewTime.Time
 }
 
 // explain is 'pennant explain', and gives the view the Detail of 'pennant status'.

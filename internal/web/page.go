@@ -18,8 +18,12 @@ import (
 	"github.com/pennant-fleet/pennant/internal/fleetview"
 )
 
-// pageTimeout bounds what a page reads beyond the Snapshot.
-const pageTimeout = 2 * time.Minute
+const (
+	// pageTimeout bounds what a page reads beyond the Snapshot.
+	pageTimeout = 2 * time.Minute
+	// pageLife is how long a page stands while the fleet does not change, since Leases and Assignments are not watched.
+	pageLife = 30 * time.Second
+)
 
 // request is what a page is made from, and what its template gets.
 type request struct {
@@ -69,7 +73,8 @@ func (d *Dashboard) serve(templateName string, build pageFunc) http.HandlerFunc 
 		defer cancel()
 		q := &request{Hub: d.options.Hub, Query: r.URL.Query(), Title: "Not found", http: r.WithContext(ctx)}
 		q.Snapshot, q.Link = d.live.Now()
-		if q.ETag = fmt.Sprintf(`"%s-%d"`, d.run, q.Link.Version); r.Header.Get("If-None-Match") == q.ETag {
+		q.ETag = fmt.Sprintf(`"%s-%d-%d"`, d.run, q.Link.Version, time.Now().Truncate(pageLife).Unix())
+		if r.Header.Get("If-None-Match") == q.ETag {
 			w.WriteHeader(http.StatusNotModified)
 			return
 		}

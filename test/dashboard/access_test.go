@@ -27,6 +27,18 @@ func userWith(t *testing.T, w *harness.World, name, rules string) string {
 	})
 }
 
+func TestAPullClustersLastContactIsItsHeartbeatForWhoeverMayReadThat(t *testing.T) {
+	w := harness.New(t)
+	w.Cluster("edge", harness.Pull)
+	const clusters = "{apiGroups: [lib.projectsveltos.io], resources: [sveltosclusters], verbs: [list, watch]}"
+	for user, c := range map[string]struct{ rules, want string }{
+		"with-leases":    {clusters + ", {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}", "Last contact 2"},
+		"without-leases": {clusters, "Last contact In touch"},
+	} {
+		serve(t, w, userWith(t, w, user, c.rules)).waitFor("/clusters/$NS/edge", http.StatusOK, "Healthy · Pull", c.want)
+	}
+}
+
 func TestAUserSeesWhatRBACAllowsAndNoMore(t *testing.T) {
 	w := harness.New(t)
 	w.Hub.Namespace("$NS-other")
