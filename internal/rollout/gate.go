@@ -146,7 +146,7 @@ func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Ver
 }
 
 func (c Change) equal(other Change) bool {
-	return c.Pending == other.Pending && c.Rendering == other.Rendering && c.Loss == other.Loss && c.Bequeaths == other.Bequeaths &&
+	return c.Pending == other.Pending && c.Known == other.Known && c.Rendering == other.Rendering && c.Loss == other.Loss && c.Bequeaths == other.Bequeaths &&
 		c.Testimony == other.Testimony && (!c.Pending || c.Inputs == other.Inputs)
 }
 

@@ -95,7 +95,9 @@ type tally struct {
 	// count is their loss. underWay is released and not stored yet, and approved the part of that which somebody allowed.
 	count, underWay, approved int
 	// partial is the part of count that lowers no weight.
-	partial                 int
+	partial int
+	// unknown is the weight of the members that lose nothing only for want of an input.
+	unknown                 int
 	noticed, oldest, newest time.Time
 	rendering               bool
 }
@@ -105,6 +107,8 @@ func count(members map[ID]*member) tally {
 	for id, m := range members {
 		t.rendering = t.rendering || m.Rendering
 		switch {
+		case m.Loss.Weight == 0 && !m.Known:
+			t.unknown += m.Weight
 		case m.Loss.Weight == 0:
 		case m.leave.approved:
 			t.approved += m.Loss.Weight
@@ -191,6 +195,10 @@ func (g *guard) judge(thresholds Guard, t tally, weight int) *libv1.HeldWithdraw
 		if gone, of := c[0], max(c[1], c[0]+t.count); thresholds.Holds(gone+t.count, of) {
 			return &libv1.HeldWithdrawal{Count: int32(t.count), Gone: int32(gone), Of: int32(of)}
 		}
+	}
+	// A hold is not talked down by members that have fallen silent, as those do that another replica has just taken over.
+	if held := g.held; held != nil && t.unknown > 0 && thresholds.Holds(int(held.Gone)+t.count+t.unknown, int(held.Of)) {
+		return &libv1.HeldWithdrawal{Count: int32(t.count), Gone: held.Gone, Of: max(held.Of, held.Gone+int32(t.count))}
 	}
 	return nil
 }
