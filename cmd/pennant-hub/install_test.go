@@ -130,12 +130,12 @@ func TestChartFromInstallToUninstall(t *testing.T) {
 	}
 	must(t, hub.api.Delete(t.Context(), lease))
 
-	t.Log("An upgrade changes the CRDs, and takes cluster-admin away.")
+	t.Log("An upgrade changes the CRDs, takes cluster-admin away, and turns sharding on.")
 	schemaTitle := func() string {
 		return hub.run("kubectl", "get", "crd/clusterprofiles.config.projectsveltos.io", "-o=jsonpath={.spec.versions[0].schema.openAPIV3Schema.title}")
 	}
 	old := schemaTitle()
-	helm("upgrade", "pennant", chartFolder, "--set=hub.readOnlyManagement=true")
+	helm("upgrade", "pennant", chartFolder, "--set=hub.readOnlyManagement=true,hub.sharding=true")
 	if now := schemaTitle(); old != "older" || now != "" {
 		t.Errorf("the title of the CRD's schema went from %q to %q", old, now)
 	}
@@ -254,6 +254,9 @@ func expectReadOnlyManagement(hub, edge site) {
 
 	hub.run("kubectl", "delete", "--namespace=more", "--timeout=1m", "sveltoscluster/pulled")
 	process.Terminate()
+	if len(process.made(`^PUT .*/secrets/pennant-journal-.*: 200`)) == 0 {
+		t.Error("the hub has not run as a replica")
+	}
 	if refused := process.made(`: 403`); len(refused) > 0 {
 		t.Errorf("the hub's role lacks:\n%s", strings.Join(slices.Compact(refused), "\n"))
 	}

@@ -132,4 +132,6 @@ type ExportsHeader struct {
 	Plan string `json:"plan"`
 	// Compiled is true if each of them has been compiled since the replica took it over.
 	Compiled bool `json:"compiled,omitempty"`
+	// News counts the changes that the replica has found in each source that it polls. The others then look too.
+	News map[string]int64 `json:"news,omitempty"`
 }

@@ -188,6 +188,8 @@ type Census struct {
 	// Doubtful is true while a serving replica is neither known to be well nor to be gone.
 	Doubtful bool
 	Keys     map[assignment.Cluster]string
+	// Fresh is true until the serving plan has been in use for a while.
+	Fresh bool
 	// Prepared holds the ID of the Next plan for which each replica has let go.
 	Prepared map[string]string
 }
@@ -198,6 +200,8 @@ func (l Layout) Revise(c Census, freshID string) Layout {
 	case c.Doubtful || len(c.Replicas) == 0 || l.Serving.MadeOf(c.Replicas, c.Keys):
 		// A change that cannot be completed would only leave the clusters that it moves unserved.
 		l.Next = nil
+	case l.Next == nil && c.Fresh && slices.Equal(l.Serving.Replicas, c.Replicas):
+		// Keys can wait. Status and rollouts stand still during a change, and a stream of keys would leave them no time.
 	case l.Next == nil || !slices.Equal(l.Next.Replicas, c.Replicas):
 		// Further keys wait for the plan after, or a stream of them would keep any from being completed.
 		l.Next = NewPlan(freshID, c.Replicas, c.Keys)

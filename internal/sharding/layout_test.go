@@ -140,6 +140,23 @@ func TestNoTwoReplicasEverServeOneCluster(t *testing.T) {
 	}
 }
 
+func TestKeysWaitForAFreshPlanButReplicasDoNot(t *testing.T) {
+	one, keys := []sharding.Replica{{ID: "a"}}, map[assignment.Cluster]string{"fleet/new": "eu"}
+	layout := sharding.Layout{Serving: sharding.NewPlan("1", one, nil)}
+	for name, c := range map[string]struct {
+		census  sharding.Census
+		changes bool
+	}{
+		"a key, at once":     {census: sharding.Census{Replicas: one, Keys: keys, Fresh: true}},
+		"a key, later":       {census: sharding.Census{Replicas: one, Keys: keys}, changes: true},
+		"a replica, at once": {census: sharding.Census{Replicas: []sharding.Replica{{ID: "b"}}, Fresh: true}, changes: true},
+	} {
+		if next := layout.Revise(c.census, "2").Next; (next != nil) != c.changes {
+			t.Errorf("%s: the next plan is %v", name, next)
+		}
+	}
+}
+
 // stored returns a layout as another process reads it.
 func stored(t *testing.T, layout sharding.Layout) sharding.Layout {
 	t.Helper()

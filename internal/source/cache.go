@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
-
-	"github.com/pennant-fleet/pennant/internal/pause"
 )
 
 // ErrPending says that the first fetch for a request has not finished.
@@ -36,6 +34,8 @@ type Cache struct {
 
 	mu      sync.Mutex
 	entries map[string]*entry
+	// outdated is when Refresh was last called, and refreshed when a fetch that it asked for last ended.
+	outdated, refreshed time.Time
 }
 
 // job is the work behind one request.
@@ -54,6 +54,13 @@ type entry struct {
 	// value is the last good answer, and err the outcome of the last attempt.
 	value any
 	err   error
+	// tried and fetched are times before the last attempt, and the last good one, read anything.
+	tried, fetched time.Time
+	// asked is set from a Refresh until a later fetch has been announced. poke ends the wait for that fetch.
+	asked time.Time
+	poke  chan struct{}
+	// news counts the changes that its own polling has found.
+	news int64
 }
 
 // NewCache returns a Cache that works until ctx ends. It calls changed, from
@@ -109,7 +116,7 @@ func answer[T any](c *Cache, key string, newJob func() job) (*T, error) {
 	e := c.entries[key]
 	if e == nil {
 		ctx, cancel := context.WithCancel(c.ctx)
-		e = &entry{job: newJob(), cancel: cancel, err: ErrPending}
+		e = &entry{job: newJob(), cancel: cancel, err: ErrPending, poke: make(chan struct{}, 1)}
 		c.entries[key] = e
 		go c.keepCurrent(ctx, key, e)
 	}
@@ -124,14 +131,16 @@ func (c *Cache) keepCurrent(ctx context.Context, key string, e *entry) {
 	defer e.cancel()
 	since := time.Now().Add(-intervalOrDefault(e.job.interval))
 	for retry := firstRetry; ; {
+		since = c.sinceRefresh(since)
 		value, err := c.attempt(ctx, e.job, since)
 		if ctx.Err() != nil {
 			return
 		}
-		since = time.Now()
-		if c.record(e, value, err) {
+		if c.record(e, value, err, since) {
 			c.changed(key)
 		}
+		c.announced(e)
+		since = time.Now()
 		var next time.Time
 		switch {
 		case err != nil:
@@ -144,8 +153,12 @@ func (c *Cache) keepCurrent(ctx context.Context, key string, e *entry) {
 			next = since.Add(e.job.interval - since.Sub(c.started)%e.job.interval)
 			since, retry = next, firstRetry
 		}
-		if !pause.For(ctx, time.Until(next)) {
+		select {
+		case <-ctx.Done():
 			return
+		case <-e.poke:
+			since = time.Time{}
+		case <-time.After(time.Until(next)):
 		}
 	}
 }
@@ -164,16 +177,21 @@ func (c *Cache) attempt(ctx context.Context, j job, since time.Time) (value any,
 }
 
 // record stores an attempt's outcome and reports whether it is news.
-func (c *Cache) record(e *entry, value any, err error) bool {
+func (c *Cache) record(e *entry, value any, err error, since time.Time) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err != nil {
-		news := e.err == nil || e.err.Error() != err.Error()
+	// Whoever Current has put off has to hear of any outcome.
+	asked := !e.asked.IsZero()
+	if e.tried = since; err != nil {
+		news := asked || e.err == nil || e.err.Error() != err.Error()
 		e.err = err
 		return news
 	}
-	news := e.err != nil || e.value != value
-	e.value, e.err = value, nil
+	if !asked && e.value != nil && e.value != value {
+		e.news++
+	}
+	news := asked || e.err != nil || e.value != value
+	e.value, e.err, e.fetched = value, nil, since
 	return news
 }
 

@@ -3,9 +3,12 @@
 package shards_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -152,6 +155,11 @@ func (s *story) killDedicated() {
 	delete(s.replicas, s.dedicated.id)
 	s.Hub.Delete(s.extra)
 	s.WaitReason(s.extra, pennantv1.ApprovalNeededReason, "6 of 6 clusters", "ConfigMap $NS/extra-c0")
+	// The hold also outlasts a handover.
+	held := s.Status(s.extra).Rollout.HeldWithdrawal
+	s.dedicated = s.join("--shard-key=distant")
+	s.settle(s.local)
+	s.WaitReason(s.extra, pennantv1.ApprovalNeededReason, "6 of 6 clusters", held.ID)
 	for _, recording := range extras {
 		recording.ExpectNeverAbsent()
 	}
@@ -168,7 +176,6 @@ func (s *story) killDedicated() {
 }
 
 func (s *story) freezeLeader() {
-	s.dedicated = s.join("--shard-key=distant")
 	leader := s.replicas[s.settle(s.local).Leader]
 	s.waitAtRest()
 	apps := s.record("app")
@@ -214,12 +221,25 @@ func (s *story) freezeLeader() {
 
 func (s *story) returnToOne() {
 	stored := s.assignments()
-	s.dedicated.Terminate()
-	delete(s.replicas, s.dedicated.id)
+	for id, r := range s.replicas {
+		r.Terminate()
+		delete(s.replicas, id)
+		break
+	}
 	s.settle(s.local)
 	// It has to wait for the last replica.
 	s.StartHub()
-	s.awaitQuiet()
+	s.Eventually("the single hub to wait", func() error {
+		log, err := os.ReadFile(s.Fleet.HubLog)
+		s.Must(err)
+		if !strings.Contains(string(log), "Waiting for the replicas") {
+			return errors.New("it has not said so")
+		}
+		return nil
+	})
+	if s.awaitQuiet(); len(s.documents()) == 0 {
+		s.t.Error("it has taken over from a replica that runs")
+	}
 	for _, r := range s.replicas {
 		r.Terminate()
 	}

@@ -70,7 +70,14 @@ func (r *routes) publish(origin assignment.Cluster, before, result []*assignment
 	if len(r.ledger.publish(origin, before, result)) > 0 || !maps.Equal(targets, r.targetsOf(origin)) {
 		r.changed()
 	}
-	return nil
+	// The deletion of a target may have waited for this, and the exports that are stored may never have named it.
+	freed := map[assignment.Cluster]bool{}
+	for target := range targets {
+		if !r.targetsOf(origin)[target] {
+			freed[target] = false
+		}
+	}
+	return freed
 }
 
 func (r *routes) adopt(executor assignment.Cluster, stored *assignment.Assignment, tombstones bool) []assignment.Cluster {

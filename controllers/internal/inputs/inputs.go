@@ -42,12 +42,13 @@ type Inputs struct {
 	// revisions is set by UseRevisions.
 	revisions *revisions.Store
 
-	readers  readers
-	clusters clusters
-	data     preparedData
-	kinds    kinds
-	jobs     jobs
-	agents   agents
+	readers   readers
+	clusters  clusters
+	data      preparedData
+	kinds     kinds
+	jobs      jobs
+	agents    agents
+	inherited inherited
 }
 
 // New returns Inputs that work until ctx ends. hub reaches the management cluster.
@@ -85,4 +86,5 @@ func (in *Inputs) Forget(cluster assignment.Cluster) {
 	in.readers.keep(cluster, nil)
 	in.revisions.SetUses(cluster, nil)
 	in.agents.byCluster.Delete(cluster)
+	in.inherited.since.Delete(cluster)
 }

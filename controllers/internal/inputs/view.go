@@ -24,6 +24,7 @@ var _ compile.Inputs = (*View)(nil)
 
 // For returns the View for one compilation of a cluster.
 func (in *Inputs) For(origin assignment.Cluster) *View {
+	in.inherited.waiting.Delete(origin)
 	return &View{in: in, origin: origin, read: map[key]bool{}}
 }
 
@@ -43,8 +44,9 @@ func (v *View) note(k key) {
 
 // Chart implements compile.Inputs.
 func (v *View) Chart(request source.ChartRequest) (*source.Chart, error) {
-	v.note(sourceKey(request.Key()))
-	return v.in.sources.Chart(request)
+	key := request.Key()
+	v.note(sourceKey(key))
+	return polled(v, key, v.in.sources.Chart, request)
 }
 
 // Artifact implements compile.Inputs.
@@ -55,8 +57,9 @@ func (v *View) Artifact(request source.ArtifactRequest) (*source.Files, error) {
 
 // Remote implements compile.Inputs.
 func (v *View) Remote(request source.RemoteRequest) (*source.Files, error) {
-	v.note(sourceKey(request.Key()))
-	return v.in.sources.Remote(request)
+	key := request.Key()
+	v.note(sourceKey(key))
+	return polled(v, key, v.in.sources.Remote, request)
 }
 
 // RefreshError implements compile.Inputs.

@@ -125,7 +125,8 @@ func (w *writer[H, T]) write(ctx context.Context, s snapshot, header H, entries 
 	}
 	previous := w.stored
 	w.stored, w.version = next, root.ResourceVersion
-	return w.dropPages(ctx, s, previous)
+	w.dropPages(ctx, s, previous)
+	return nil
 }
 
 func (w *writer[H, T]) putPage(ctx context.Context, data []byte, _ string) (string, error) {
@@ -135,7 +136,8 @@ func (w *writer[H, T]) putPage(ctx context.Context, data []byte, _ string) (stri
 }
 
 // dropPages deletes what the last write has replaced. Readers work on snapshots, so none misses a page.
-func (w *writer[H, T]) dropPages(ctx context.Context, s snapshot, previous *paging.Document[H, T]) error {
+// The write stands whatever happens here, and after a failure the next one tidies up.
+func (w *writer[H, T]) dropPages(ctx context.Context, s snapshot, previous *paging.Document[H, T]) {
 	surplus := map[string]bool{}
 	for _, page := range previous.Entries().Pages() {
 		surplus[page.Name] = true
@@ -147,11 +149,10 @@ func (w *writer[H, T]) dropPages(ctx context.Context, s snapshot, previous *pagi
 	}
 	for name := range surplus {
 		if !slices.ContainsFunc(w.stored.Entries().Pages(), func(page paging.Page) bool { return page.Name == name }) {
-			if err := w.delete(ctx, name); err != nil {
+			if w.delete(ctx, name) != nil {
 				w.stored = nil
-				return err
+				return
 			}
 		}
 	}
-	return nil
 }

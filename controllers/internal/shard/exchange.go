@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
@@ -20,6 +21,7 @@ type exchange struct {
 // source is one replica's exports, this one's included.
 type source struct {
 	*reader[sharding.ExportsHeader, assignment.Bundle]
+	news     map[string]int64
 	imported *paging.Document[sharding.ExportsHeader, assignment.Bundle]
 }
 
@@ -43,6 +45,13 @@ func (r *Replica) changeOver(ctx context.Context, s snapshot, before, after *sha
 		}
 	}
 	maps.DeleteFunc(r.exchange.sources, func(id string, _ *source) bool { return !after.Includes(id) })
+	var gained []assignment.Cluster
+	for id := range r.clusters(ctx) {
+		if after.Holder(id) == r.Member.ID && before.Holder(id) != r.Member.ID {
+			gained = append(gained, id)
+		}
+	}
+	r.delivery.Inputs().Inherit(gained)
 	r.Tenure.informed.Store(false)
 	r.delivery.Hold(heldBy(after, r.Member.ID))
 	return nil
@@ -59,6 +68,11 @@ func (r *Replica) importUnder(ctx context.Context, s snapshot, plan *sharding.Pl
 		}
 		_, err := from.read(ctx, s)
 		header := from.Header()
+		if known := from.news; replica.ID != r.Member.ID && !maps.Equal(known, header.News) {
+			// A change that only one replica has seen would look smaller to the guard than it is.
+			r.delivery.Inputs().Fetched().Refresh(func(name string) bool { return header.News[name] != known[name] })
+			from.news = header.News
+		}
 		if header.Plan == plan.ID && from.Document != from.imported {
 			r.delivery.Import(heldBy(plan, replica.ID), from.Entries().All())
 			from.imported = from.Document
@@ -81,8 +95,8 @@ func (r *Replica) storeExports(ctx context.Context, s snapshot, compiled bool) e
 	if !r.layout.Serving.Includes(r.Member.ID) {
 		return nil
 	}
-	own, header := r.exchange.own, sharding.ExportsHeader{Plan: r.layout.Serving.ID, Compiled: compiled}
-	if changed := r.Tenure.exported.Swap(false); !own.damaged(s) && !changed && header == own.stored.Header() {
+	own, header := r.exchange.own, sharding.ExportsHeader{Plan: r.layout.Serving.ID, Compiled: compiled, News: r.delivery.Inputs().Fetched().News()}
+	if changed := r.Tenure.exported.Swap(false); !own.damaged(s) && !changed && reflect.DeepEqual(header, own.stored.Header()) {
 		return nil
 	}
 	return own.write(ctx, s, header, r.delivery.Exports())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"reflect"
@@ -86,7 +85,7 @@ func (r *Replica) Lead(ctx context.Context, handlers *informer.Set, rollouts *ga
 
 // awaitOwners waits for the cache to show the last status that an earlier leader wrote, since the gates continue from that.
 func (r *Replica) awaitOwners(ctx context.Context) error {
-	const pause = 200 * time.Millisecond
+	const pause = 500 * time.Millisecond
 	return wait.PollUntilContextCancel(ctx, pause, true, func(ctx context.Context) (bool, error) {
 		for _, kind := range []schema.GroupVersionKind{
 			configv1.GroupVersion.WithKind(configv1.ClusterProfileKind), configv1.GroupVersion.WithKind(configv1.ProfileKind),
@@ -95,7 +94,10 @@ func (r *Replica) awaitOwners(ctx context.Context) error {
 			var list metav1.PartialObjectMetadataList
 			list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
 			if err := r.Client.List(ctx, &list); err != nil {
-				return false, fmt.Errorf("listing %s objects: %w", kind.Kind, err)
+				if ctx.Err() == nil {
+					r.Log.Error(err, "Cannot start leading yet", "kind", kind.Kind)
+				}
+				return false, nil
 			}
 			for _, stored := range list.Items {
 				entry, known := r.Catalog.Get(assignment.Ref{Kind: kind.Kind, Namespace: stored.Namespace, Name: stored.Name})
@@ -149,6 +151,7 @@ func (l *Leader) turn(ctx context.Context) error {
 	l.complain(awaited)
 	accounted := awaited == ""
 	if accounted {
+		l.planner.used = cmp.Or(l.planner.used, time.Now())
 		l.digest(layout.Serving)
 	} else {
 		l.board.Settle(0)

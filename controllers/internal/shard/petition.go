@@ -43,6 +43,8 @@ type petition struct {
 
 // request is what a verdict depends on.
 type request struct {
+	// rejected voids a verdict that has lain unused since before a rejection.
+	rejected                              int64
 	revision                              int64
 	available                             bool
 	pending, replaces, preview, bequeaths bool
@@ -50,9 +52,9 @@ type request struct {
 	loss                                  rollout.Loss
 }
 
-func requestOf(p rollout.Policy, s rollout.Standing, c rollout.Change) request {
+func requestOf(p rollout.Policy, rejected int64, s rollout.Standing, c rollout.Change) request {
 	r := request{
-		revision: s.Revision, available: s.Available, pending: c.Pending, preview: c.Preview, bequeaths: c.Bequeaths,
+		rejected: rejected, revision: s.Revision, available: s.Available, pending: c.Pending, preview: c.Preview, bequeaths: c.Bequeaths,
 		replaces: len(c.Causes) > 0, witness: c.Testimony.Bundle, loss: c.Loss,
 	}
 	// A stream of changes must not outrun its verdicts, unless each has to prove itself.
@@ -103,14 +105,22 @@ func (v versions) of(owner *compile.Owner) *version {
 
 // Brief implements gates.Remote.
 func (j *Journal) Brief(owner *compile.Owner, id rollout.ID) (witness string, restrains bool) {
-	entry, _ := j.catalog.Get(owner.Ref)
-	status := rollout.StatusOf(entry.Object)
+	restrains = owner.Rollout.Watchful() || owner.Rollout.Paused || j.rejected(owner) != 0
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if verdict := j.verdicts.Get(sharding.VerdictKey(owner.Ref, id)); verdict != nil {
 		witness = verdict.Witness
 	}
-	return witness, owner.Rollout.Watchful() || owner.Rollout.Paused || (status != nil && status.Rollout.Rejected != nil)
+	return witness, restrains
+}
+
+// rejected returns the revision that the owner's stored status rejects, or zero.
+func (j *Journal) rejected(owner *compile.Owner) int64 {
+	entry, _ := j.catalog.Get(owner.Ref)
+	if status := rollout.StatusOf(entry.Object); status != nil && status.Rollout.Rejected != nil {
+		return status.Rollout.Rejected.Revision
+	}
+	return 0
 }
 
 // addition returns the revision with which a change that only adds may go out unasked, or zero.
@@ -132,6 +142,10 @@ func (j *Journal) addition(owner *compile.Owner, s rollout.Standing, c rollout.C
 
 // Propose implements gates.Remote.
 func (j *Journal) Propose(owner *compile.Owner, id rollout.ID, s rollout.Standing, c rollout.Change) (v rollout.Verdict) {
+	if j.downloading(id.Origin) {
+		c.Known, c.Rendering = false, true
+	}
+	rejected := j.rejected(owner)
 	if revision := j.addition(owner, s, c); revision > 0 {
 		v = rollout.Verdict{Move: rollout.Advance, Revision: revision}
 		c = afterwards(c, v)
@@ -150,7 +164,7 @@ func (j *Journal) Propose(owner *compile.Owner, id rollout.ID, s rollout.Standin
 	before := p.Member
 	j.stopActing(p)
 	p.owner, p.unasked, p.Standing, p.Change = j.versions.of(owner), v, sharding.Standing(s), sharding.ChangeOf(c)
-	if asked := requestOf(owner.Rollout, s, c); p.Version != p.owner.digest || !p.asked.covers(asked, owner.Rollout.Guard(j.guard).Count) {
+	if asked := requestOf(owner.Rollout, rejected, s, c); p.Version != p.owner.digest || !p.asked.covers(asked, owner.Rollout.Guard(j.guard).Count) {
 		j.ask(p, asked)
 	}
 	if verdict := j.verdicts.Get(sharding.VerdictKey(owner.Ref, id)); verdict != nil && verdict.Ticket == p.Ticket {
@@ -207,7 +221,7 @@ func (j *Journal) Report(owner *compile.Owner, id rollout.ID, s rollout.Standing
 		again = p.given.Move != rollout.Advance || p.given.Withdraw || p.asked.witness != ""
 		left := afterwards(p.Change.Rollout(), p.given)
 		p.Used, p.Standing, p.Change = p.Ticket, sharding.Standing(s), sharding.ChangeOf(left)
-		j.ask(p, requestOf(owner.Rollout, s, left))
+		j.ask(p, requestOf(owner.Rollout, p.asked.rejected, s, left))
 	case p.Standing == sharding.Standing(s):
 		return false
 	default:

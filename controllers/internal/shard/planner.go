@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pennant-fleet/pennant/controllers/internal/informer"
 	"github.com/pennant-fleet/pennant/controllers/internal/membership"
@@ -14,7 +15,11 @@ import (
 	"github.com/pennant-fleet/pennant/internal/sharding"
 )
 
-const planIDLength = 12
+const (
+	planIDLength = 12
+	// leastUse is how long status and rollouts go on between two plans that differ only in keys.
+	leastUse = 5 * time.Second
+)
 
 // planner keeps the layout in line with the replicas that there are.
 type planner struct {
@@ -23,6 +28,8 @@ type planner struct {
 	writer *writer[sharding.LayoutHeader, sharding.Keys]
 	// layout is the last that was read or written.
 	layout sharding.Layout
+	// used is when the journals first accounted for the serving plan, or zero.
+	used time.Time
 	// evicted holds the replicas whose Leases are deleted, until nothing else is left of them.
 	evicted map[string]bool
 }
@@ -50,13 +57,16 @@ func (p *planner) plan(ctx context.Context, s snapshot, keys map[assignment.Clus
 		return err
 	}
 	census, uncounted := p.census(ctx, s, journals)
-	census.Keys = keys
+	census.Keys, census.Fresh = keys, p.used.IsZero() || time.Since(p.used) < leastUse
 	next := p.layout.Revise(census, strings.ToLower(rand.Text()[:planIDLength]))
 	next.Leader = p.member.ID
 	if p.writer.damaged(s) || next != p.layout {
 		header, entries := next.Stored()
 		if err := p.writer.write(ctx, s, header, entries); err != nil {
 			return errors.Join(uncounted, err)
+		}
+		if next.Serving != p.layout.Serving {
+			p.used = time.Time{}
 		}
 		p.layout = next
 	}
@@ -76,7 +86,7 @@ func (p *planner) read(ctx context.Context, s snapshot) error {
 	if p.layout.Leader == p.member.ID && found.Leader != p.member.ID {
 		return ousted{fmt.Errorf("replica %q has taken the lead", found.Leader)}
 	}
-	p.layout = found
+	p.layout, p.used = found, time.Time{}
 	return nil
 }
 

@@ -109,7 +109,7 @@ func New(ctx context.Context, config Config) (*Replica, error) {
 
 // Attach gives the Replica the Controller that was made with its Tenure and Journal. Call it before Start.
 func (r *Replica) Attach(c *delivery.Controller) {
-	r.delivery, r.Journal.sources = c, c.Inputs().Sources
+	r.delivery, r.Journal.sources, r.Journal.downloading = c, c.Inputs().Sources, c.Inputs().Downloading
 	c.AddSurvey(r.Journal)
 	r.Tenure.OnMove(c.Move)
 }
@@ -148,7 +148,7 @@ func (r *Replica) turn(ctx context.Context) error {
 	if unread != nil {
 		return unread
 	}
-	unheard := r.obey(ctx, now)
+	unheard := errors.Join(r.importAll(ctx, now), r.obey(ctx, now))
 	// Each of these is taken after the one before and stored ahead of it: a header never claims
 	// more than its sheets show, and a sheet never speaks of an export that could yet be lost.
 	header := r.account()
@@ -157,7 +157,7 @@ func (r *Replica) turn(ctx context.Context) error {
 	if err := r.storeExports(ctx, now, header.Plan != ""); err != nil {
 		return errors.Join(unheard, err)
 	}
-	return errors.Join(unheard, r.writeJournal(ctx, now, header), r.importAll(ctx, now))
+	return errors.Join(unheard, r.writeJournal(ctx, now, header))
 }
 
 // follow takes up the layout that a snapshot shows.
@@ -247,7 +247,8 @@ func (r *Replica) account() (header sharding.JournalHeader) {
 		return header
 	}
 	if r.round.answered != r.round.Round {
-		if r.delivery.Compiled().Before(r.round.at) {
+		refreshed, done := r.delivery.Inputs().Fetched().Refreshed()
+		if compiled := r.delivery.Compiled(); !done || compiled.Before(r.round.at) || compiled.Before(refreshed) {
 			r.bell.ring()
 		} else {
 			r.round.answered = r.round.Round
