@@ -21,15 +21,13 @@ type Fence struct {
 	until time.Time
 }
 
-// extend reports whether the fence was still open. Once closed it stays so.
-func (f *Fence) extend(until time.Time) bool {
+// extend does nothing once the fence has closed.
+func (f *Fence) extend(until time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	open := f.openLocked()
-	if open {
+	if f.openLocked() {
 		f.until = until
 	}
-	return open
 }
 
 func (f *Fence) close() { f.extend(time.Now()) }
