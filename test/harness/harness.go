@@ -58,6 +58,7 @@ var shared struct {
 	fleet           *sandbox.Fleet
 	hub, push, pull *server
 	worlds          atomic.Int32
+	shards          int
 }
 
 // Main is the body of TestMain. The management cluster is labelled type=mgmt.
@@ -80,7 +81,7 @@ func Main(m *testing.M) int {
 		return fail(err)
 	}
 	defer fleet.Stop()
-	shared.fleet = fleet
+	shared.fleet, shared.shards = fleet, shards
 	for cluster, handle := range map[*servers.Cluster]**server{fleet.Management: &shared.hub, fleet.Push: &shared.push, fleet.Pull: &shared.pull} {
 		if *handle, err = connect(cluster); err != nil {
 			return fail(err)
@@ -94,6 +95,9 @@ func Main(m *testing.M) int {
 	}
 	return m.Run()
 }
+
+// Replicas is the number of the hub's replicas that serve clusters.
+func Replicas() int { return max(1, shared.shards) }
 
 func fail(err error) int {
 	fmt.Fprintln(os.Stderr, "starting the sandbox:", err)
