@@ -21,7 +21,11 @@ func (h *hub) setUpMetrics() error {
 	}
 	registry := prometheus.NewRegistry()
 	h.whenLeading(func(ctx context.Context) error {
-		fleet, err := metrics.New(ctx, metrics.Config{Registry: registry, Handlers: h.handlers, PerCluster: h.PerClusterMetrics})
+		config := metrics.Config{Registry: registry, Handlers: h.handlers, PerCluster: h.PerClusterMetrics}
+		if h.shard != nil {
+			config.Waiting = h.shard.Waiting
+		}
+		fleet, err := metrics.New(ctx, config)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -89,6 +91,25 @@ func (f *fleet) awaitCompiled(owner string) {
 	f.Hub.Wait(owner, func(object *unstructured.Unstructured) error {
 		if !rollout.Observed(object, &f.Status(owner).RolloutStatus) {
 			return errors.New("its status is of earlier annotations")
+		}
+		return nil
+	})
+}
+
+// awaitMetric waits for the leader to serve that line.
+func (f *fleet) awaitMetric(line string) {
+	f.t.Helper()
+	f.Eventually("the metric "+line, func() error {
+		layout, err := f.layout()
+		f.Must(err)
+		request, err := http.NewRequestWithContext(f.t.Context(), http.MethodGet, f.replicas[layout.Leader].MetricsURL, http.NoBody)
+		f.Must(err)
+		response, err := http.DefaultClient.Do(request)
+		f.Must(err)
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		if f.Must(err); !strings.Contains(string(body), "\n"+line+"\n") {
+			return errors.New("it is not served")
 		}
 		return nil
 	})

@@ -151,9 +151,11 @@ func (s *story) killDedicated() {
 	s.Hub.Annotate(s.extra, names.GuardCountAnnotation, strconv.Itoa(len(s.clusters)))
 	s.awaitCompiled(s.extra)
 	extras, answers := s.record("extra"), s.record("second")
+	s.awaitMetric("pennant_shards_waiting 0")
 	s.dedicated.Signal(syscall.SIGKILL)
 	delete(s.replicas, s.dedicated.id)
 	s.Hub.Delete(s.extra)
+	s.awaitMetric("pennant_shards_waiting 1")
 	s.WaitReason(s.extra, pennantv1.ApprovalNeededReason, "6 of 6 clusters", "ConfigMap $NS/extra-c0")
 	// The hold also outlasts a handover.
 	held := s.Status(s.extra).Rollout.HeldWithdrawal

@@ -46,3 +46,17 @@ tests:
     promql_expr_test:
       - {expr: *firing, eval_time: 10m, exp_samples: []}
       - {expr: *firing, eval_time: 20m, exp_samples: [{labels: '{alertname="PennantHubAbsent"}', value: 1}]}
+  - name: only a long wait for a replica
+    interval: 1m
+    input_series:
+      - series: pennant_shards_waiting{job="pennant-hub", pod="a"}
+        values: 1x5 0x5 1x20
+    alert_rule_test:
+      - {alertname: PennantShardsWaiting, eval_time: 15m}
+      - alertname: PennantShardsWaiting
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {job: pennant-hub, severity: critical}
+            exp_annotations:
+              summary: The leader waits for a replica of the hub.
+              description: Status, rollouts and the fleet's other metrics stand still. Read the logs of the pennant-hub Pods.

@@ -10,6 +10,14 @@ groups:
         annotations:
           summary: No Pennant hub leads.
           description: Clusters keep what they have, but no change reaches them. Read the logs of the pennant-hub Pods.
+      - alert: PennantShardsWaiting
+        expr: max without (instance, pod) (pennant_shards_waiting) > 0
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: The leader waits for a replica of the hub.
+          description: Status, rollouts and the fleet's other metrics stand still. Read the logs of the pennant-hub Pods.
       - alert: PennantClustersDisconnected
         expr: max without (instance, pod) (pennant_clusters{state="disconnected"}) > 0
         for: 15m

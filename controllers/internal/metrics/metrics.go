@@ -23,6 +23,8 @@ type Config struct {
 	Handlers *informer.Set
 	// PerCluster adds series with a cluster label.
 	PerCluster bool
+	// Waiting, if set, reports whether the leader of a sharded hub lacks a replica's report.
+	Waiting func() bool
 }
 
 // Fleet is the metrics that one replica, the leader, has for the whole fleet.
@@ -58,7 +60,15 @@ func (f *Fleet) Start(ctx context.Context) error {
 	if !f.Handlers.Wait(ctx) {
 		return nil
 	}
-	collectors := []prometheus.Collector{f.convergence, f.drift, newCensus(ctx, f.Handlers.Cache, f.PerCluster)}
+	waiting := prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "pennant_shards_waiting", Help: "1 while status and rollouts wait for the report of a replica.",
+	}, func() float64 {
+		if f.Waiting != nil && f.Waiting() {
+			return 1
+		}
+		return 0
+	})
+	collectors := []prometheus.Collector{f.convergence, f.drift, waiting, newCensus(ctx, f.Handlers.Cache, f.PerCluster)}
 	for _, collector := range collectors {
 		if err := f.Registry.Register(collector); err != nil {
 			return err

@@ -35,6 +35,8 @@ type Leader struct {
 	board   *rollup.Board
 	// warm is true while the journals account for every cluster, and the surveys have heard of each.
 	warm atomic.Bool
+	// current is true while they also speak of every owner as it is.
+	current atomic.Bool
 
 	// Only for its turns.
 	planner  planner
@@ -81,6 +83,12 @@ func (r *Replica) Lead(ctx context.Context, handlers *informer.Set, rollouts *ga
 		return nil, ctx.Err()
 	}
 	return l, r.awaitOwners(ctx)
+}
+
+// Waiting reports whether some status cannot be written, for want of a replica's journal. It is for the replica that leads.
+func (r *Replica) Waiting() bool {
+	l := r.leader.Load()
+	return l == nil || !l.current.Load()
 }
 
 // awaitOwners waits for the cache to show the last status that an earlier leader wrote, since the gates continue from that.
@@ -155,6 +163,7 @@ func (l *Leader) turn(ctx context.Context) error {
 		l.digest(layout.Serving)
 	} else {
 		l.board.Settle(0)
+		l.current.Store(false)
 	}
 	l.warm.Store(l.hear(ctx) && accounted)
 	if layout.Leader != l.replica.Member.ID {
@@ -256,6 +265,7 @@ func (l *Leader) digest(plan *sharding.Plan) {
 	}
 	l.mu.Unlock()
 	l.board.Settle(unseen)
+	l.current.Store(unseen > l.owners.epoch)
 }
 
 // unseenBy returns the first Epoch with an owner that a replica has not compiled as it is.
