@@ -89,6 +89,7 @@ linters:
             - ${base-path}/eventframework/**
             - ${base-path}/internal/**
             - "!${base-path}/internal/cli/**"
+            - "!${base-path}/internal/{browser,harness}/**"
             - "!${base-path}/internal/sandbox/*.go"
             - "!$test"
           deny:
@@ -177,6 +178,10 @@ linters:
           deny:
             - pkg: github.com/pennant-fleet/pennant/test/
               desc: it is for tests
+            - pkg: github.com/pennant-fleet/pennant/internal/browser
+              desc: it is for tests
+            - pkg: github.com/pennant-fleet/pennant/internal/harness
+              desc: it is for tests
             - pkg: github.com/pennant-fleet/pennant/internal/natstest
               desc: it is for tests
             - pkg: github.com/pennant-fleet/pennant/internal/reference
@@ -193,6 +198,7 @@ linters:
             - $all
             - "!$test"
             - "!${base-path}/internal/cli/**"
+            - "!${base-path}/internal/{browser,harness}/**"
             - "!${base-path}/internal/sandbox/**"
             - "!${base-path}/test/**"
           deny:

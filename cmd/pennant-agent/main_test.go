@@ -7,8 +7,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/sandbox"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 func TestMain(m *testing.M) { os.Exit(harness.ProgramMain(m, main)) }

@@ -17,10 +17,10 @@ import (
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	"github.com/pennant-fleet/pennant/config/crd"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/join"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // otherOwners deploys one object for each kind of owner that colourProfile leaves out.

@@ -10,8 +10,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/pennant-fleet/pennant/config/crd"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 func TestMain(m *testing.M) { os.Exit(harness.ProgramMain(m, main)) }

@@ -21,11 +21,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pennant-fleet/pennant/config/crd"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/join"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 	"github.com/pennant-fleet/pennant/internal/scheme"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 const (

@@ -30,10 +30,10 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 	"github.com/pennant-fleet/pennant/internal/scheme"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 const chartFolder = "../../config/chart"

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pennant-fleet/pennant/internal/browser"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
-	"github.com/pennant-fleet/pennant/test/browser"
 )
 
 const largeFleet = 15000

@@ -10,8 +10,8 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/pennant-fleet/pennant/internal/cli"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // userWith returns the kubeconfig of a user who has these rules in the World's namespace, which is the context's too.

@@ -7,8 +7,8 @@ import (
 
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/pennant-fleet/pennant/test/browser"
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/browser"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 func TestGridFollowsTheFleetAndWorksByKeyboard(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/chartrepo"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // The clusters of a mode share an API server, so each names its objects after itself.

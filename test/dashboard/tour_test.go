@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pennant-fleet/pennant/test/browser"
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/browser"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 //go:embed testdata/legible.js

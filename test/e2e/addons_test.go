@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/discovery"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 // This file holds the add-ons that the tests of profiles deploy, and ways to look at them.

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // applyAsSveltos deploys one object with Sveltos's marks and field manager.

@@ -17,10 +17,10 @@ import (
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/audit"
 	"github.com/pennant-fleet/pennant/internal/cli"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/fluxcrds"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // helmByHand runs the real Helm in the World's namespace.

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 // switchCheck returns a list with one check, named after it, that passes while

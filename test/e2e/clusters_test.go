@@ -10,8 +10,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 func TestPausedClusterHoldsEditsAndRemovals(t *testing.T) {

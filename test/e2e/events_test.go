@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // selectRequests selects what request makes. More fields of the selector may follow, indented by two spaces.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/test/internal/stories"
 )
 

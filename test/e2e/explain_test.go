@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/pennant-fleet/pennant/internal/cli"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // waitExplained waits until `pennant explain` prints all of texts, whatever the spacing.

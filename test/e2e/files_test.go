@@ -22,8 +22,8 @@ import (
 	"github.com/pennant-fleet/pennant/internal/apischema"
 	"github.com/pennant-fleet/pennant/internal/cli"
 	"github.com/pennant-fleet/pennant/internal/fileset"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 func TestAnImportedHelmfileTakesOverItsReleaseInPlace(t *testing.T) {

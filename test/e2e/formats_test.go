@@ -3,8 +3,8 @@ package e2e_test
 import (
 	"testing"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 const (

@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/fluxcrds"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // releasePerLabel has the management cluster make a hub-and-spoke HelmRelease for each cluster labelled app=wanted.

@@ -30,11 +30,11 @@ import (
 	"github.com/pennant-fleet/pennant/config/crd"
 	"github.com/pennant-fleet/pennant/controllers"
 	"github.com/pennant-fleet/pennant/internal/credential"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/join"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/sandbox/servers"
 	"github.com/pennant-fleet/pennant/internal/scheme"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // joinBase is where a load balancer would stand.

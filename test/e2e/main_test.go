@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 func awaitAttempt(w *harness.World, proxy *harness.Proxy) {

@@ -10,9 +10,9 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/paging"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // readAssignment returns what the hub has stored for a cluster.

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/promotion"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 func TestGuardHoldsAStagesTypoAndAPromotionsDeletion(t *testing.T) {

@@ -12,11 +12,11 @@ import (
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/promotion"
 	"github.com/pennant-fleet/pennant/internal/revision"
 	"github.com/pennant-fleet/pennant/internal/sandbox/fluxcrds"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 const appPromotion = "ClusterPromotion/$NS-app"

@@ -21,10 +21,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pennant-fleet/pennant/internal/credential"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/join"
 	"github.com/pennant-fleet/pennant/internal/kubeconfig"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 func identityRef(c *harness.Cluster) string {

@@ -19,8 +19,8 @@ import (
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/controllers"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 func snapshotEach(clusters []*harness.Cluster, refs ...string) (snapshots []*harness.Snapshot) {

@@ -9,9 +9,9 @@ import (
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/cli"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/steer"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // pennant runs a command line, and returns its stdout if it has that exit status and says every text.

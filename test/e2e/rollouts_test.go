@@ -13,8 +13,8 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // wave is a profile that gives each cluster a ConfigMap of the cluster's name.

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/sandbox/fluxcrds"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // fileTree maps paths to text with placeholders.

@@ -14,8 +14,8 @@ import (
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // awaitSummary waits for a ClusterSummary to give these results, by feature or release.

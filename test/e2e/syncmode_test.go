@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 func TestOneTimeIgnoresLaterChangesButStillWithdraws(t *testing.T) {

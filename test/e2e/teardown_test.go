@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // deployOnBothSides puts ConfigMap on-hub in the management cluster, and on-target in the World's.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 func TestBrokenSourceHoldsTheWholeSetUntilItIsMended(t *testing.T) {

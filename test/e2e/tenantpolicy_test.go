@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // installTenantPolicy applies the shipped admission policy, for the users of the World's group alone.

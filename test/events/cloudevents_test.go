@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/natstest"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // A cluster has one such Secret, so only one test of each mode may use it at a time.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 // checkOfGate passes while the ConfigMap of that name is "open", and cannot be evaluated without it.

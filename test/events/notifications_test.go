@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 const providerToken = "very-secret-token"

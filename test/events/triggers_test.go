@@ -8,8 +8,8 @@ import (
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/cli"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // marked returns a ConfigMap with the label mark.

@@ -3,8 +3,8 @@ package interop_test
 import (
 	"testing"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
-	"github.com/pennant-fleet/pennant/test/harness"
 	"github.com/pennant-fleet/pennant/test/internal/stories"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 const logTailLines = 30

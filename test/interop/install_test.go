@@ -3,7 +3,7 @@ package interop_test
 import (
 	"testing"
 
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/test/internal/stories"
 )
 

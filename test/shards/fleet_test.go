@@ -21,10 +21,10 @@ import (
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/rollout"
 	"github.com/pennant-fleet/pennant/internal/sharding"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // fleet is a World whose hub is a number of processes.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/pennant-fleet/pennant/controllers"
 	"github.com/pennant-fleet/pennant/internal/daemon"
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 // leaseDuration is what each failure costs the test. A replica on a busy machine must not stall for over half of it.

@@ -3,7 +3,7 @@ package stories
 import (
 	"testing"
 
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 // ClusterOverrides runs examples/cluster-overrides.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
-	"github.com/pennant-fleet/pennant/test/harness"
+	"github.com/pennant-fleet/pennant/internal/harness"
 )
 
 // Canary runs examples/canary, with the sandbox's own charts.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/sandbox/chartrepo"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // Root is the folder of the examples, as seen from a package under test/.

@@ -12,12 +12,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/join"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/sandbox/chartrepo"
 	"github.com/pennant-fleet/pennant/internal/sandbox/sandboxtest"
 	"github.com/pennant-fleet/pennant/internal/scheme"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // Installer runs the HelmRelease pennant-system/pennant in one cluster.

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/promotion"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // Promotion runs examples/promotion, with a shorter delay.

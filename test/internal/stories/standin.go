@@ -10,8 +10,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pennant-fleet/pennant/internal/harness"
 	"github.com/pennant-fleet/pennant/internal/sandbox/fluxcrds"
-	"github.com/pennant-fleet/pennant/test/harness"
 )
 
 // StandIn plays Flux's part: it writes the statuses that Flux would, and runs no chart.
