@@ -107,10 +107,11 @@ func runBehind(ctx context.Context, network *netguard.Guard, cluster *kube.Clien
 		err = fmt.Errorf("the inventory: %w", inventory.ErrSuperseded)
 	}
 	stop()
-	a.loops.Wait()
+	// Their answers start loops, so they end first.
 	for _, b := range []*bell{a.audits.asked, a.reporting, a.observing} {
 		b.stop()
 	}
+	a.loops.Wait()
 	a.deployer.Wait()
 	return err
 }
