@@ -55,7 +55,7 @@ func Start(t *testing.T) *Tab {
 func (b *Tab) launch(program string) {
 	b.t.Helper()
 	// Chromium's helpers may still write here when it has ended, which would fail a TempDir.
-	profile, err := os.MkdirTemp("", "pennant-chromium-") //nolint:usetesting // See above.
+	profile, err := os.MkdirTemp("", "pennant-chromium-")
 	b.must(err)
 	b.t.Cleanup(func() { _ = os.RemoveAll(profile) })
 	args := []string{

@@ -48,7 +48,7 @@ func (v *specView) fill(selector *metav1.LabelSelector, sets []string, spec *lib
 		if ref.Name == "" {
 			v.Content = append(v.Content, "Manifests from a URL")
 		} else {
-			v.Content = append(v.Content, string(ref.Kind)+" "+ref.Name)
+			v.Content = append(v.Content, ref.Kind+" "+ref.Name)
 		}
 	}
 	for _, ref := range spec.KustomizationRefs {
