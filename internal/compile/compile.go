@@ -93,6 +93,8 @@ type Outcome struct {
 	Layers map[string]string
 	// Skipped holds the IDs of the units whose optional source is absent.
 	Skipped map[string]bool
+	// Presumed is true if a URL is taken to hold what it held before, because its download has not ended.
+	Presumed bool
 }
 
 const maxWarnings = 10

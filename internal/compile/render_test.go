@@ -208,7 +208,12 @@ func TestNotKnowingYetCausesNoWrite(t *testing.T) {
 		t.Run(method, func(t *testing.T) {
 			w := newWorld(t, settings, profile("app", onProd, useSettings, "kustomizationRefs: [{remoteURL: {url: 'https://files.test/a'}}]"))
 			w.serve("https://files.test/a", "{kustomization.yaml: 'resources: [a.yaml]', a.yaml: "+configMap("a")+"}").expect("app on edge: a")
-			w.fail(method, err).atRest()
+			w.fail(method, err).atRest().compile()
+			for _, outcome := range w.result.Outcomes {
+				if outcome.Presumed != (method == "Remote") {
+					t.Errorf("Presumed is %t", outcome.Presumed)
+				}
+			}
 
 			w.apply(profile("app", "extraLabels: {new: label}")).atRest().compile().says("Progressing: ")
 			if w.result.Recheck != (method == "Run") {

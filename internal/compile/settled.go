@@ -47,7 +47,8 @@ func (p *pass) reuseSettled(trigger *Owner, matches []*eventframework.Match) []*
 
 // noteSettled records a trigger's matches, unless compiling them gave anything but bundles.
 func (p *pass) noteSettled(trigger *Owner, outcome *Outcome, matches []*eventframework.Match) {
-	if !trigger.trigger.OneForEvent || outcome.State != pennantv1.StateReady || len(outcome.Warnings) > 0 || p.result.Recheck || len(p.result.SelfFed) > 0 {
+	if !trigger.trigger.OneForEvent || outcome.State != pennantv1.StateReady || outcome.Presumed || len(outcome.Warnings) > 0 ||
+		p.result.Recheck || len(p.result.SelfFed) > 0 {
 		return
 	}
 	if p.result.Settled.matches == nil {

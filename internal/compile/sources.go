@@ -121,7 +121,7 @@ func (i *instance) openRemote(unit *assignment.Unit, r reference) (*content, err
 		}
 	} else if previous := i.previousUnit(unit.ID); previous.Missing == "" && errors.Is(err, ErrPending) {
 		// Until the first answer after a restart, the URL holds what it held before.
-		c.digest = previous.Memo.Source
+		c.digest, i.outcome.Presumed = previous.Memo.Source, true
 	}
 	return c, nil
 }

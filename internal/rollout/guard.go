@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -24,6 +25,8 @@ type guard struct {
 	hub   Guard
 	held  *libv1.HeldWithdrawal
 	holds int64
+	// dormant is a hold whose members have all fallen silent. It stands again when the first is heard.
+	dormant *libv1.HeldWithdrawal
 	// weight is the sum over all members.
 	weight int
 	// marks hold the weight before each recent withdrawal.
@@ -127,6 +130,11 @@ func count(members map[ID]*member) tally {
 	return t
 }
 
+// sustains reports whether a hold would stand if the unknown members lost all that they have.
+func (t tally) sustains(held *libv1.HeldWithdrawal, thresholds Guard) bool {
+	return held != nil && t.unknown > 0 && thresholds.Holds(int(held.Gone)+t.count+t.unknown, int(held.Of))
+}
+
 // decide holds or releases the undecided losses. It returns when to look again, if it can do neither yet.
 func (g *guard) decide(p Policy, members map[ID]*member, at Moment) (again time.Time) {
 	thresholds := p.Guard(g.hub)
@@ -140,7 +148,13 @@ func (g *guard) decide(p Policy, members map[ID]*member, at Moment) (again time.
 		// After a start there was one for each member.
 		g.gains = nil
 	}
+	if !t.sustains(g.dormant, thresholds) {
+		g.dormant = nil
+	}
 	if t.count == 0 {
+		if t.sustains(g.held, thresholds) {
+			g.dormant = g.held
+		}
 		if !t.rendering {
 			g.held = nil
 		}
@@ -192,12 +206,13 @@ func (g *guard) judge(thresholds Guard, t tally, weight int) *libv1.HeldWithdraw
 		candidates = append(candidates, [2]int{int(g.held.Gone), int(g.held.Of)})
 	}
 	for _, c := range candidates {
-		if gone, of := c[0], max(c[1], c[0]+t.count); thresholds.Holds(gone+t.count, of) {
+		// Members that cannot tell what they would lose dilute no loss.
+		if gone, of := c[0], max(c[1], c[0]+t.count); thresholds.Holds(gone+t.count, max(of-t.unknown, gone+t.count)) {
 			return &libv1.HeldWithdrawal{Count: int32(t.count), Gone: int32(gone), Of: int32(of)}
 		}
 	}
 	// A hold is not talked down by members that have fallen silent, as those do that another replica has just taken over.
-	if held := g.held; held != nil && t.unknown > 0 && thresholds.Holds(int(held.Gone)+t.count+t.unknown, int(held.Of)) {
+	if held := cmp.Or(g.held, g.dormant); t.sustains(held, thresholds) {
 		return &libv1.HeldWithdrawal{Count: int32(t.count), Gone: held.Gone, Of: max(held.Of, held.Gone+int32(t.count))}
 	}
 	return nil
@@ -229,7 +244,7 @@ func settled(thresholds Guard, t tally, now time.Time) time.Time {
 }
 
 func (g *guard) release(t tally, members map[ID]*member, approved bool) {
-	g.held = nil
+	g.held, g.dormant = nil, nil
 	for _, id := range t.ids {
 		m := members[id]
 		m.leave.released, m.leave.approved, m.leave.allowed = true, approved, m.Loss.Weight

@@ -10,37 +10,44 @@ import (
 	"github.com/pennant-fleet/pennant/internal/rollout"
 )
 
-func TestAnOldHoldIsLoweredOnlyByMembersThatAreKnownToLoseNothing(t *testing.T) {
+func TestMembersThatCannotTellWhatTheyLoseReleaseNothing(t *testing.T) {
+	changes := map[rune]rollout.Change{
+		'x': {Known: true, Loss: rollout.Loss{Weight: 1, Key: "all"}},
+		'.': {Known: true},
+		'~': {Rendering: true},
+		'?': {},
+	}
+	// Each round says of 30 members, five to a sign, whether they lose, keep, wait for a download or fail.
 	for name, c := range map[string]struct {
-		half     rollout.Change
-		released bool
+		rounds []string
+		held   bool
 	}{
-		"half wait for a download":   {half: rollout.Change{Rendering: true}},
-		"half cannot read their own": {half: rollout.Change{}},
-		"half are wanted again":      {half: rollout.Change{Known: true}, released: true},
+		"half of a hold wait for a download":     {[]string{"xxxxxx", "xxx~~~"}, true},
+		"half of a hold fail":                    {[]string{"xxxxxx", "xxx???"}, true},
+		"half of a hold are wanted again":        {[]string{"xxxxxx", "xxx..."}, false},
+		"all of a hold fail, and a few return":   {[]string{"xxxxxx", "??????", "x?????"}, true},
+		"all of a hold fail, and are wanted":     {[]string{"xxxxxx", "??????", "......", "x?????"}, false},
+		"a third lose, and the rest fail":        {[]string{"xx????"}, true},
+		"a third lose, and the rest then keep":   {[]string{"xx????", "xx...."}, false},
+		"too few lose, whatever the others will": {[]string{"x?????"}, false},
 	} {
 		gate, now := rollout.NewGate(&libv1.RolloutStatus{}, rollout.DefaultGuard()), time.Unix(1e9, 0)
-		loss := rollout.Change{Known: true, Loss: rollout.Loss{Weight: 1, Key: "all"}}
 		propose := func(n int, change rollout.Change) rollout.Verdict {
 			cluster := assignment.Cluster(fmt.Sprintf("fleet/c%d", n))
 			standing := rollout.Standing{Revision: 1, Deployed: true, Weight: 1, Proven: true, Available: true}
 			return gate.Propose(rollout.Policy{}, rollout.ID{Origin: cluster, Target: cluster}, standing, change, now)
 		}
-		anHourLater := func() *libv1.HeldWithdrawal {
-			now = now.Add(time.Hour)
-			gate.Step(rollout.Policy{}, rollout.Moment{Now: now, Compiled: now})
-			return gate.Status(rollout.Policy{}).HeldWithdrawal
+		for _, round := range append([]string{"......"}, c.rounds...) {
+			for n := range 30 {
+				propose(n, changes[rune(round[n/5])])
+			}
+			for range 2 {
+				now = now.Add(time.Hour)
+				gate.Step(rollout.Policy{}, rollout.Moment{Now: now, Compiled: now})
+			}
 		}
-		for n := range 30 {
-			propose(n, loss)
-		}
-		first := anHourLater()
-		for n := range 15 {
-			propose(n, c.half)
-		}
-		anHourLater()
-		if held, v := anHourLater(), propose(29, loss); first == nil || v.Withdraw != c.released || (held == nil) != c.released {
-			t.Errorf("%s: the hold went from %+v to %+v, and the verdict is %+v", name, first, held, v)
+		if held, v := gate.Status(rollout.Policy{}).HeldWithdrawal, propose(0, changes['x']); v.Withdraw == c.held || (held != nil) != c.held {
+			t.Errorf("%s: the hold is %+v, and the verdict %+v", name, held, v)
 		}
 	}
 }

@@ -56,9 +56,9 @@ type entry struct {
 	err   error
 	// tried and fetched are times before the last attempt, and the last good one, read anything.
 	tried, fetched time.Time
-	// asked is set from a Refresh until a later fetch has been announced. poke ends the wait for that fetch.
-	asked time.Time
-	poke  chan struct{}
+	// asked is set from a Refresh until a later fetch has been announced, and awaited is when that wait began. poke starts the fetch.
+	asked, awaited time.Time
+	poke           chan struct{}
 	// news counts the changes that its own polling has found.
 	news int64
 }

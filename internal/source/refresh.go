@@ -8,6 +8,8 @@ import (
 
 // What follows lets several Caches, which each poll on their own, keep up with each other.
 
+const refreshPatience = 15 * time.Second
+
 // News counts, for each polled request, the changes that were found without a Refresh. Its names give no key away.
 func (c *Cache) News() map[string]int64 {
 	c.mu.Lock()
@@ -32,6 +34,9 @@ func (c *Cache) Refresh(wanted func(name string) bool) time.Time {
 	c.outdated = time.Now()
 	for key, e := range c.entries {
 		if e.job.interval > 0 && wanted(digest.Of(key)) {
+			if e.asked.IsZero() {
+				e.awaited = c.outdated
+			}
 			e.asked = c.outdated
 			select {
 			case e.poke <- struct{}{}:
@@ -43,11 +48,12 @@ func (c *Cache) Refresh(wanted func(name string) bool) time.Time {
 }
 
 // Refreshed returns when the outcome of the last Refresh was announced, unless some is still to come.
+// A server that hangs is given up on, since all owners wait for this.
 func (c *Cache) Refreshed() (at time.Time, done bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, e := range c.entries {
-		if !e.asked.IsZero() {
+		if !e.asked.IsZero() && time.Since(e.awaited) < refreshPatience {
 			return at, false
 		}
 	}

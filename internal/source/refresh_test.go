@@ -57,3 +57,23 @@ func TestAnAnswerFromBeforeARefreshIsNeverCurrent(t *testing.T) {
 		}
 	})
 }
+
+func TestAServerThatHangsHoldsUpNoRefreshForLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cache := NewCache(t.Context(), func(string) {})
+		hang := func(ctx context.Context, _ time.Time) (any, error) {
+			<-ctx.Done()
+			return nil, ctx.Err()
+		}
+		_, _ = answer[Files](cache, "url", func() job { return job{fetch: hang, interval: time.Hour} })
+		synctest.Wait()
+		// A further Refresh does not renew the wait.
+		for _, want := range []bool{false, true} {
+			cache.Refresh(func(string) bool { return true })
+			time.Sleep(refreshPatience * 2 / 3)
+			if _, done := cache.Refreshed(); done != want {
+				t.Errorf("the refresh is done: %t, want %t", done, want)
+			}
+		}
+	})
+}

@@ -41,13 +41,13 @@ oneForEvent: true
 policyRefs: [{kind: ConfigMap, namespace: $NS, name: answer}]`
 )
 
-// story has a paced profile, one with Local parts, a plain one, and a trigger from the cluster far to all.
+// story has a paced profile, one with Local parts, a plain one, one from a URL, and a trigger from the cluster far to all.
 type story struct {
 	*fleet
 	// far has a sharding key, and a replica that is dedicated to it.
-	far                        *harness.Cluster
-	dedicated                  *replica
-	app, local, extra, trigger string
+	far                                 *harness.Cluster
+	dedicated                           *replica
+	app, local, extra, fetched, trigger string
 }
 
 // TestReplicasComeAndGo is one story, because each step needs what the last one left.
@@ -91,10 +91,18 @@ func (s *story) deployUnsharded() {
 	s.local = s.ClusterProfile("local", `policyRefs:
 - {kind: ConfigMap, namespace: $NS, name: password, deploymentType: Local}
 - {kind: ConfigMap, namespace: $NS, name: local, deploymentType: Local}`)
+	s.serve(harness.ConfigMap("fetched-{{ .Cluster.metadata.name }}", "1"))
+	s.fetched = s.ClusterProfile("fetched", "policyRefs: [{remoteURL: {url: $CHARTS/$NS/install, interval: 1h, template: true}}]")
+	s.Hub.Annotate(s.fetched, names.GuardCountAnnotation, strconv.Itoa(len(s.clusters)))
 	s.EventSource("requests", "resourceSelectors: [{group: '', version: v1, kind: Secret, namespace: $NS, selector: {matchLabels: {role: request}}}]")
 	s.trigger = s.EventTrigger("answer", triggerSpec)
 	s.request("first")
 	s.waitAtRest()
+}
+
+// serve sets what the URL holds.
+func (s *story) serve(content string) {
+	s.Fleet.Charts.Serve(s.Name+"/install", []byte(s.Expand(content)))
 }
 
 // request has far ask for a ConfigMap in every cluster.
@@ -107,7 +115,7 @@ func (s *story) request(name string) {
 // waitAtRest returns when no Assignment has anything more to record.
 func (s *story) waitAtRest() {
 	s.t.Helper()
-	for _, owner := range []string{s.app, s.local, s.trigger} {
+	for _, owner := range []string{s.app, s.local, s.fetched, s.trigger} {
 		s.WaitReady(owner)
 		s.waitRollout(owner, "it complete", func(r libv1.Rollout) bool { return r.Phase == libv1.RolloutComplete })
 	}
@@ -157,14 +165,19 @@ func (s *story) killDedicated() {
 	s.Hub.Delete(s.extra)
 	s.awaitMetric("pennant_shards_waiting 1")
 	s.WaitReason(s.extra, pennantv1.ApprovalNeededReason, "6 of 6 clusters", "ConfigMap $NS/extra-c0")
-	// The hold also outlasts a handover.
+	// The hold also outlasts a handover. The heir is the first to find the URL empty, and must not be the only one.
+	s.serve("# nothing\n")
 	held := s.Status(s.extra).Rollout.HeldWithdrawal
 	s.dedicated = s.join("--shard-key=distant")
 	s.settle(s.local)
 	s.WaitReason(s.extra, pennantv1.ApprovalNeededReason, "6 of 6 clusters", held.ID)
+	s.WaitReason(s.fetched, pennantv1.ApprovalNeededReason, "6 of 6 clusters")
 	for _, recording := range extras {
 		recording.ExpectNeverAbsent()
 	}
+	s.waitValues("fetched", "1 1 1 1 1 1")
+	s.Hub.Annotate(s.fetched, names.ApproveAnnotation, s.Status(s.fetched).Rollout.HeldWithdrawal.ID)
+	s.waitEverywhere("fetched", "-")
 
 	s.Hub.Annotate(s.extra, names.ApproveAnnotation, rollout.ApproveDeletion)
 	s.Hub.WaitAbsent(s.extra)

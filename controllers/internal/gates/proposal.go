@@ -43,9 +43,10 @@ func compilationOf(owner *compile.Owner, outcome *compile.Outcome, noticed time.
 		return rollout.Compilation{Noticed: noticed}
 	}
 	return rollout.Compilation{
-		Noticed: noticed, Complete: outcome.State == pennantv1.StateReady, Matches: outcome.Matches, Layers: outcome.Layers, Skipped: outcome.Skipped,
+		Noticed: noticed, Matches: outcome.Matches, Layers: outcome.Layers, Skipped: outcome.Skipped,
+		Complete: outcome.State == pennantv1.StateReady && !outcome.Presumed,
 		// A trigger may wait for an observation for as long as its cluster is away.
-		Rendering: outcome.State == pennantv1.StateProgressing && owner.Ref.Kind != libv1.EventTriggerKind,
+		Rendering: outcome.Presumed || (outcome.State == pennantv1.StateProgressing && owner.Ref.Kind != libv1.EventTriggerKind),
 	}
 }
 

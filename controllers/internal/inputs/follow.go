@@ -19,7 +19,7 @@ func (in *Inputs) Follow(cluster assignment.Cluster) {
 func (in *Inputs) Release(cluster assignment.Cluster) {
 	if in.Cluster(cluster) == nil {
 		in.agents.byCluster.Delete(cluster)
-		in.inherited.since.Delete(cluster)
+		in.inherited.Delete(cluster)
 	}
 	in.readers.keep(cluster, nil)
 	in.revisions.SetUses(cluster, nil)

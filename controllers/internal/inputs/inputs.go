@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -42,13 +43,14 @@ type Inputs struct {
 	// revisions is set by UseRevisions.
 	revisions *revisions.Store
 
-	readers   readers
-	clusters  clusters
-	data      preparedData
-	kinds     kinds
-	jobs      jobs
-	agents    agents
-	inherited inherited
+	readers  readers
+	clusters clusters
+	data     preparedData
+	kinds    kinds
+	jobs     jobs
+	agents   agents
+	// inherited holds the time of a source.Cache.Refresh for each cluster that was taken over from another replica.
+	inherited sync.Map
 }
 
 // New returns Inputs that work until ctx ends. hub reaches the management cluster.
@@ -86,5 +88,5 @@ func (in *Inputs) Forget(cluster assignment.Cluster) {
 	in.readers.keep(cluster, nil)
 	in.revisions.SetUses(cluster, nil)
 	in.agents.byCluster.Delete(cluster)
-	in.inherited.since.Delete(cluster)
+	in.inherited.Delete(cluster)
 }

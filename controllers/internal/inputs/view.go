@@ -24,7 +24,6 @@ var _ compile.Inputs = (*View)(nil)
 
 // For returns the View for one compilation of a cluster.
 func (in *Inputs) For(origin assignment.Cluster) *View {
-	in.inherited.waiting.Delete(origin)
 	return &View{in: in, origin: origin, read: map[key]bool{}}
 }
 

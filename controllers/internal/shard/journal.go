@@ -23,11 +23,9 @@ import (
 type Journal struct {
 	// sources returns a digest of what the stages of promotions read for a cluster.
 	sources func(assignment.Cluster) string
-	// downloading reports whether an origin looks unchanged only because it waits for a source.
-	downloading func(assignment.Cluster) bool
-	catalog     *catalog.Catalog
-	guard       rollout.Guard
-	kept        func(owner *compile.Owner, cluster assignment.Cluster, message string)
+	catalog *catalog.Catalog
+	guard   rollout.Guard
+	kept    func(owner *compile.Owner, cluster assignment.Cluster, message string)
 	// wake has the Replica take a turn, and touched tells the leader of a change in the catalog.
 	wake    func()
 	touched func(assignment.Ref)

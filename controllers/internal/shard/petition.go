@@ -142,9 +142,6 @@ func (j *Journal) addition(owner *compile.Owner, s rollout.Standing, c rollout.C
 
 // Propose implements gates.Remote.
 func (j *Journal) Propose(owner *compile.Owner, id rollout.ID, s rollout.Standing, c rollout.Change) (v rollout.Verdict) {
-	if j.downloading(id.Origin) {
-		c.Known, c.Rendering = false, true
-	}
 	rejected := j.rejected(owner)
 	if revision := j.addition(owner, s, c); revision > 0 {
 		v = rollout.Verdict{Move: rollout.Advance, Revision: revision}

@@ -102,7 +102,7 @@ func (s *simulation) elect() {
 // replace kills a replica, and gives its clusters to a new one.
 func (s *simulation) replace(at int) {
 	next := &process{id: s.name(), sheets: map[string]*sharding.Sheet{}, Journal: &Journal{
-		catalog: catalog.New(nil), wake: func() {}, downloading: func(assignment.Cluster) bool { return false },
+		catalog: catalog.New(nil), wake: func() {},
 		dirty: map[sheetID]bool{}, petitions: petitions{acting: map[*petition]string{}, versions: versions{}},
 	}}
 	s.replicas[at] = next

@@ -109,7 +109,7 @@ func New(ctx context.Context, config Config) (*Replica, error) {
 
 // Attach gives the Replica the Controller that was made with its Tenure and Journal. Call it before Start.
 func (r *Replica) Attach(c *delivery.Controller) {
-	r.delivery, r.Journal.sources, r.Journal.downloading = c, c.Inputs().Sources, c.Inputs().Downloading
+	r.delivery, r.Journal.sources = c, c.Inputs().Sources
 	c.AddSurvey(r.Journal)
 	r.Tenure.OnMove(c.Move)
 }
