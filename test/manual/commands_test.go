@@ -116,6 +116,7 @@ func TestCommandsAndFlagsExist(t *testing.T) {
 		known: slices.Concat(hub, agent, flagsOf(t, "cli"), []string{
 			"--cascade", "--dry-run", "--force-conflicts", // kubectl
 			"--set", "--take-ownership", "--values", // Helm
+			"--bump-revision", "--mark-compacted", "--quota-backend-bytes", // etcd
 			"--checkout-strategy", "--embed-values", "--service-account-max-token-expiration", // Atlantis, helmfile, kube-apiserver
 		}),
 	}
