@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -16,16 +15,6 @@ const (
 	// trimBytes is how much allocation makes a collection worth its time.
 	trimBytes = 2 << 20
 )
-
-// garbagePercent replaces Go's 100. Most of the heap is long-lived, and memory is what limits a fleet.
-const garbagePercent = 70
-
-// limitGarbage leaves the choice to GOGC, if that is set.
-func limitGarbage() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(garbagePercent)
-	}
-}
 
 // TrimWhenIdle returns unused memory to the system whenever work has died down, until ctx ends.
 // Go alone would keep room for the heap to grow, which suits a busy process but not one that mostly waits.

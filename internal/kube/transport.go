@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 )
@@ -26,7 +27,10 @@ func (t *deadlineTransport) RoundTrip(request *http.Request) (*http.Response, er
 		cancel(nil)
 	}
 
-	query := request.URL.Query()
+	var query url.Values
+	if request.Method == http.MethodGet {
+		query = request.URL.Query()
+	}
 	isWatch := query.Get("watch") == "true"
 	response, err := t.next.RoundTrip(request.WithContext(ctx))
 	if err != nil {
