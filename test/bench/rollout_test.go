@@ -95,11 +95,11 @@ func BenchmarkPushRollout(b *testing.B) {
 
 func (r *pushRollout) run(binary string) {
 	b := r.b
-	ctx, stop := context.WithCancel(b.Context())
-	defer stop()
-	plane, err := servers.Start(ctx, servers.Options{})
+	plane, err := servers.Start(b.Context(), servers.Options{})
 	r.must(err)
 	defer plane.Stop()
+	ctx, stop := context.WithCancel(b.Context())
+	defer stop()
 	r.connect(ctx, plane)
 	defer r.startHub(ctx, binary)()
 	r.clusters = r.register("site", *pushClusters, r.target.Config.Host, "site")
