@@ -38,14 +38,19 @@ type pass struct {
 }
 
 func (c *Controller) reconcile(ctx context.Context, id assignment.Cluster) error {
-	p := &pass{Controller: c, id: id, state: c.state(id), cluster: c.inputs.Cluster(id), executors: map[assignment.Cluster]executor{}}
+	p := &pass{Controller: c, id: id, state: c.state(id), executors: map[assignment.Cluster]executor{}}
 	defer c.takeChanges(id, p.state)()
+	p.cluster = c.inputs.Cluster(id)
 	if err := p.load(ctx); err != nil {
 		return err
 	}
 	// Reading the report is what announces its changes, and may make the cluster stale.
 	c.inputs.Report(id)
 	whole, observed := p.state.stale.Swap(false), p.state.observed.Swap(false)
+	if c.inputs.Cluster(id) != p.cluster {
+		// The mark just taken may be that of a newer registration than this pass goes by.
+		c.Recompile(id)
+	}
 	if p.compiled = whole || observed; whole || p.state.reuses >= maxReuses {
 		p.state.settled, p.state.reuses = compile.Settled{}, 0
 	} else if observed {
