@@ -52,7 +52,7 @@ test-interop: ## Run the tests against real Flux controllers
 
 # A flag that only a benchmark knows has to follow the packages.
 bench: ## Run the Go benchmarks
-	$(GO_TEST) -p 1 -run '^$$' -bench . -benchmem $(PACKAGES) $(TESTFLAGS)
+	$(GO_TEST) -p 1 -timeout 0 -run '^$$' -bench . -benchmem $(PACKAGES) $(TESTFLAGS)
 
 generate: $(CONTROLLER_GEN) ## Regenerate CRDs and deep-copy functions from api/, and then the manifest
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=config/crd
