@@ -65,6 +65,15 @@ type listener struct {
 	refusal, unstorable error
 }
 
+// locked is for a test's use of the fields, since an outbox that a timer wakes is not ordered after it.
+func (l *listener) locked(use func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	use()
+}
+
+func (l *listener) refuse(err error) { l.locked(func() { l.refusal = err }) }
+
 func (l *listener) sender(context.Context) (notify.Sender, error) {
 	return func(_ context.Context, message notify.Message) error {
 		l.mu.Lock()
@@ -160,6 +169,8 @@ func (r *rig) failure() string { return r.outbox.standing.Load().failure }
 // expect checks the titles of the messages since the last call.
 func (r *rig) expect(totals ...string) {
 	r.t.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	var got []string
 	for _, message := range r.messages {
 		got = append(got, strings.TrimPrefix(message.Title, "ClusterHealthCheck hc: "))

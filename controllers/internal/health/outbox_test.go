@@ -98,15 +98,15 @@ func TestWhateverHappensTheRecipientEndsUpToDate(t *testing.T) {
 		withRig(t, func(r *rig) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			for range 60 {
-				if r.refusal = nil; random.IntN(4) == 0 {
-					r.refusal = errors.New("down")
+				if r.refuse(nil); random.IntN(4) == 0 {
+					r.refuse(errors.New("down"))
 				}
 				if random.IntN(10) == 0 {
 					r.restart()
 				}
 				r.hold(random.IntN(3), []pennantv1.State{ready, failed, working}[random.IntN(3)], time.Duration(1<<random.IntN(10))*time.Second)
 			}
-			r.refusal = nil
+			r.refuse(nil)
 			for i, last := range []pennantv1.State{ready, failed, failed} {
 				r.hold(i, last, 0)
 			}
@@ -146,7 +146,7 @@ func TestAFleetWideChangeIsAFewDigestsAndSurvivesARestart(t *testing.T) {
 			t.Fatal("want every change once, in at most 6 messages with one write each")
 		}
 
-		r.messages, r.stores = nil, 0
+		r.locked(func() { r.messages, r.stores = nil, 0 })
 		r.restart()
 		// A hub that has not heard a cluster yet must not forget it.
 		r.hold(0, failed, time.Minute)
@@ -204,7 +204,7 @@ func TestRetriesBackOffAndEnd(t *testing.T) {
 		{&notify.Failure{Cause: "HTTP 401", Permanent: true}, nil, "refused: HTTP 401"},
 	} {
 		withRig(t, func(r *rig) {
-			r.refusal = test.refusal
+			r.refuse(test.refusal)
 			r.hold(0, failed, 24*time.Hour)
 			var waits []int
 			for i, at := range r.attempts[1:] {
@@ -213,7 +213,7 @@ func TestRetriesBackOffAndEnd(t *testing.T) {
 			if !slices.Equal(waits, test.waits) || r.failure() != test.failure {
 				t.Errorf("waited %v and says %q, want %v and %q", waits, r.failure(), test.waits, test.failure)
 			}
-			r.refusal = nil
+			r.refuse(nil)
 			r.hold(1, failed, time.Minute)
 			if r.expect("2 Unhealthy"); r.failure() != "" {
 				t.Errorf("it still says %q", r.failure())
@@ -238,9 +238,9 @@ func TestAFailureStandsUntilThereIsNothingLeftToTell(t *testing.T) {
 		},
 	} {
 		withRig(t, func(r *rig) {
-			r.refusal = &notify.Failure{Cause: "HTTP 401", Permanent: true}
+			r.refuse(&notify.Failure{Cause: "HTTP 401", Permanent: true})
 			r.hold(0, failed, time.Hour)
-			r.refusal = nil
+			r.refuse(nil)
 			if mend(r); r.failure() != "" {
 				t.Errorf("after %s it still says %q", name, r.failure())
 			}
@@ -250,12 +250,12 @@ func TestAFailureStandsUntilThereIsNothingLeftToTell(t *testing.T) {
 
 func TestARecordThatCannotBeStoredRepeatsNothing(t *testing.T) {
 	withRig(t, func(r *rig) {
-		r.unstorable = errors.New("etcd is full")
+		r.locked(func() { r.unstorable = errors.New("etcd is full") })
 		r.hold(0, failed, time.Hour)
 		if r.expect("1 Unhealthy"); r.failure() != "etcd is full" {
 			t.Errorf("it says %q", r.failure())
 		}
-		r.unstorable = nil
+		r.locked(func() { r.unstorable = nil })
 		r.pass(time.Minute)
 		r.restart()
 		r.hold(0, failed, time.Hour)

@@ -42,6 +42,12 @@ func onBench(t *testing.T, test func(*testing.T, *bench)) {
 	})
 }
 
+func (b *bench) runningNow() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.running
+}
+
 func (b *bench) job(owner, key string, takes time.Duration, err error) compile.Job {
 	count := func(runs, running int) {
 		b.mu.Lock()
@@ -139,8 +145,8 @@ func TestFullLaneDelaysOnlyItsOwner(t *testing.T) {
 		if waited, err := b.compile("eu/other", b.job("other", "other", quick, nil)); waited != quick || err != nil {
 			t.Errorf("another owner waited %v for %v", waited, err)
 		}
-		if b.running != laneWidth {
-			t.Errorf("%d renders run, want %d", b.running, laneWidth)
+		if running := b.runningNow(); running != laneWidth {
+			t.Errorf("%d renders run, want %d", running, laneWidth)
 		}
 
 		b.Forget("eu/gone")
@@ -162,8 +168,9 @@ func TestLaneNarrowsAfterManyRendersBeganAtOnce(t *testing.T) {
 			}
 			compiling.Wait()
 		}
-		if pass(slow); b.running != laneWidth {
-			t.Errorf("%d renders run, want %d", b.running, laneWidth)
+		pass(slow)
+		if running := b.runningNow(); running != laneWidth {
+			t.Errorf("%d renders run, want %d", running, laneWidth)
 		}
 		if pass(workers * slow); len(b.stale) != 2*workers {
 			t.Errorf("%d of %d clusters heard of their render", len(b.stale), 2*workers)
