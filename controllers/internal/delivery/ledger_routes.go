@@ -67,13 +67,15 @@ func (r *routes) publish(origin assignment.Cluster, before, result []*assignment
 		return r.ledger.publish(origin, before, result)
 	}
 	targets := r.targetsOf(origin)
-	if len(r.ledger.publish(origin, before, result)) > 0 || !maps.Equal(targets, r.targetsOf(origin)) {
+	affected := r.ledger.publish(origin, before, result)
+	remaining := r.targetsOf(origin)
+	if len(affected) > 0 || !maps.Equal(targets, remaining) {
 		r.changed()
 	}
 	// The deletion of a target may have waited for this, and the exports that are stored may never have named it.
 	freed := map[assignment.Cluster]bool{}
 	for target := range targets {
-		if !r.targetsOf(origin)[target] {
+		if !remaining[target] {
 			freed[target] = false
 		}
 	}
