@@ -13,7 +13,8 @@ import (
 
 // Gate rolls out one owner. It is not safe for concurrent use.
 type Gate struct {
-	members map[ID]*member
+	// members are all awake while there is a rejection.
+	members roster
 	history history
 	guard   guard
 	// rejected is nil unless the rollout is halted.
@@ -22,19 +23,12 @@ type Gate struct {
 	warm bool
 	// changed is true if a Step may have something to do, or the status something to say.
 	changed bool
-	// calm holds the Changes that members share.
-	calm map[calm]*Change
-	// standings holds the recent Standings that they share.
-	standings map[Standing]*Standing
 }
 
-// member is kept small, since a hub has one for each owner and cluster.
+// member is one that is awake. A field that is added here has to keep it so, or go into its likeness.
 type member struct {
-	// Standing is shared, and so lacks the Bundle. Only Gate.place sets the two.
-	*Standing
-	Bundle string
-	// Change may be shared. Only Gate.remember sets it.
-	*Change
+	Standing
+	Change
 	// wanted is the revision that the latest compilation belongs to. It is zero until that is known.
 	wanted int64
 	// seen is the last known Inputs of a pending change.
@@ -54,47 +48,37 @@ type member struct {
 // calm is all that there is to a Change that asks for nothing.
 type calm struct{ continues, preview, known, single, bequeaths, rendering bool }
 
-// remember makes c the member's Change.
-func (g *Gate) remember(m *member, c Change) {
-	if c.Pending || c.Loss != (Loss{}) || c.Testimony != (Testimony{}) {
-		m.Change = new(c)
-		return
-	}
-	key := calm{c.Continues, c.Preview, c.Known, c.Single, c.Bequeaths, c.Rendering}
-	if g.calm[key] == nil {
-		g.calm[key] = &Change{Continues: c.Continues, Preview: c.Preview, Known: c.Known, Single: c.Single, Bequeaths: c.Bequeaths, Rendering: c.Rendering}
-	}
-	m.Change = g.calm[key]
+func (c Change) asks() bool { return c.Pending || c.Loss != (Loss{}) || c.Testimony != (Testimony{}) }
+
+func (c Change) calm() calm {
+	return calm{c.Continues, c.Preview, c.Known, c.Single, c.Bequeaths, c.Rendering}
 }
 
-// maxStandings is how many a Gate recognises at a time. A further one only costs memory.
-const maxStandings = 32
+func (c calm) change() Change {
+	return Change{Continues: c.continues, Preview: c.preview, Known: c.known, Single: c.single, Bequeaths: c.bequeaths, Rendering: c.rendering}
+}
 
-// place makes s the member's Standing, and reports whether that differs from the last.
-func (g *Gate) place(m *member, s Standing) (differs bool) {
-	bundle := s.Bundle
-	if s.Bundle = ""; m.Standing != nil && s == *m.Standing && bundle == m.Bundle {
-		return false
+// remember makes c the member's Change. It keeps no more of a calm one than sleep would.
+func (m *member) remember(c Change) {
+	if m.Change = c; !c.asks() {
+		m.Change = c.calm().change()
 	}
-	if g.standings[s] == nil {
-		if len(g.standings) >= maxStandings {
-			clear(g.standings)
-		}
-		g.standings[s] = new(s)
+}
+
+// lull lets a member sleep, unless a rejection may concern it.
+func (g *Gate) lull(id ID, m *member) {
+	if g.rejected == nil {
+		g.members.lull(id, m)
 	}
-	m.Standing, m.Bundle = g.standings[s], bundle
-	return true
 }
 
 // NewGate continues from an owner's stored status.
 func NewGate(status *libv1.RolloutStatus, thresholds Guard) *Gate {
 	stored := status.Rollout.DeepCopy()
 	g := &Gate{
-		members:   map[ID]*member{},
-		calm:      map[calm]*Change{},
-		standings: map[Standing]*Standing{},
-		history:   newHistory(stored.History, status.ObservedGeneration),
-		guard:     guard{hub: thresholds, held: stored.HeldWithdrawal, holds: stored.Holds},
+		members: newRoster(),
+		history: newHistory(stored.History, status.ObservedGeneration),
+		guard:   guard{hub: thresholds, held: stored.HeldWithdrawal, holds: stored.Holds},
 	}
 	if stored.Rejected != nil {
 		g.rejected = &rejection{Rejection: *stored.Rejected, durable: true}
@@ -112,22 +96,20 @@ func (g *Gate) Changed() bool {
 // Propose takes a member's compilation, and says what of it may be stored.
 // Report has to follow once that is done; after a failure, Propose again.
 func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Verdict {
-	m := g.members[id]
+	m := g.members.wake(id)
 	if m == nil {
-		m = &member{}
-		g.place(m, Standing{Weight: s.Weight})
-		g.remember(m, Change{})
+		m = &member{Standing: Standing{Weight: s.Weight}}
 		g.guard.weight += s.Weight
-		g.members[id] = m
+		g.members.awake[id] = m
 		if !g.warm {
 			g.history.recover(s.Revision, now)
 		}
 	}
 	g.stand(m, s, now)
-	g.changed = g.changed || m.woken || !c.equal(*m.Change)
+	g.changed = g.changed || m.woken || !c.equal(m.Change)
 	g.guard.note(p, m, c, now)
 	abandoned := m.Pending && !c.Pending && c.Known && m.given.Move == Keep
-	g.remember(m, c)
+	m.remember(c)
 	m.woken = false
 	if g.liftIfChanged(id, m); g.rejected == nil {
 		g.number(p, m, abandoned, now)
@@ -142,6 +124,7 @@ func (g *Gate) Propose(p Policy, id ID, s Standing, c Change, now time.Time) Ver
 		g.numberAfterRestart(p, m, now)
 		m.given.Revision = m.wanted
 	}
+	g.lull(id, m)
 	return m.given
 }
 
@@ -152,11 +135,11 @@ func (c Change) equal(other Change) bool {
 
 // Report takes how a member stands once the last verdict is stored.
 func (g *Gate) Report(id ID, s Standing, now time.Time) {
-	m := g.members[id]
+	m := g.members.wake(id)
 	if m == nil {
 		return
 	}
-	c := *m.Change
+	c := m.Change
 	if m.given.Move != Keep {
 		// What was returned from is still what the inputs ask for.
 		c.Pending, m.granted, g.changed = m.given.Move == Return, false, true
@@ -168,17 +151,18 @@ func (g *Gate) Report(id ID, s Standing, now time.Time) {
 		c.Loss, g.changed = Loss{}, true
 	}
 	if m.given != (Verdict{}) {
-		g.remember(m, c)
+		m.remember(c)
 	}
 	m.given = Verdict{}
 	g.stand(m, s, now)
+	g.lull(id, m)
 }
 
 // Remove forgets a member that has no bundles, stored or wanted.
 func (g *Gate) Remove(id ID) {
-	if m := g.members[id]; m != nil {
+	if m := g.members.wake(id); m != nil {
 		g.guard.weight -= m.Weight
-		delete(g.members, id)
+		delete(g.members.awake, id)
 		g.changed = true
 	}
 }
@@ -191,7 +175,7 @@ func (g *Gate) stand(m *member, s Standing, now time.Time) {
 		m.unhealthySince = now
 	}
 	g.guard.reweigh(s.Weight-m.Weight, now)
-	g.changed = g.place(m, s) || g.changed
+	g.changed, m.Standing = g.changed || s != m.Standing, s
 }
 
 // verdict is what a member may do now.
@@ -252,10 +236,13 @@ func (g *Gate) Step(p Policy, at Moment) (again time.Time) {
 	}
 	g.retryIfAsked(p, at.Now)
 	overdue := g.rejectIfDue(p, at.Now)
-	settled := g.guard.decide(p, g.members, at)
+	settled := g.guard.decide(p, &g.members, at)
 	compiled := g.history.noteCompiled(at)
 	g.grant(p)
 	g.finishRevisions(at.Now)
+	if g.rejected == nil {
+		g.members.lullAll()
+	}
 	return earliest(overdue, settled, compiled)
 }
 
@@ -265,7 +252,7 @@ func (g *Gate) Stored(p Policy) (wake []ID) {
 		g.rejected.durable = true
 		g.grant(p)
 	}
-	for id, m := range g.members {
+	for id, m := range g.members.awake {
 		v := g.verdict(p, m)
 		due := v.Move != Keep || (v.Withdraw && !m.Loss.InUpdate) || g.awaitsInputsOf(id) || g.unnumbered(m)
 		if due && !m.woken && m.given == (Verdict{}) {

@@ -105,13 +105,15 @@ type tally struct {
 	rendering               bool
 }
 
-func count(members map[ID]*member) tally {
+func count(members *roster) tally {
 	var t tally
-	for id, m := range members {
-		t.rendering = t.rendering || m.Rendering
+	for m, alike := range members.all() {
+		if t.rendering = t.rendering || m.Rendering; m.Loss.Weight == 0 && !m.Known {
+			t.unknown += alike * m.Weight
+		}
+	}
+	for id, m := range members.awake {
 		switch {
-		case m.Loss.Weight == 0 && !m.Known:
-			t.unknown += m.Weight
 		case m.Loss.Weight == 0:
 		case m.leave.approved:
 			t.approved += m.Loss.Weight
@@ -136,7 +138,7 @@ func (t tally) sustains(held *libv1.HeldWithdrawal, thresholds Guard) bool {
 }
 
 // decide holds or releases the undecided losses. It returns when to look again, if it can do neither yet.
-func (g *guard) decide(p Policy, members map[ID]*member, at Moment) (again time.Time) {
+func (g *guard) decide(p Policy, members *roster, at Moment) (again time.Time) {
 	thresholds := p.Guard(g.hub)
 	t := count(members)
 	g.marks = slices.DeleteFunc(g.marks, func(m mark) bool { return at.Now.Sub(m.at) > thresholds.Window })
@@ -170,9 +172,9 @@ func (g *guard) decide(p Policy, members map[ID]*member, at Moment) (again time.
 		if g.held == nil {
 			g.holds++
 		}
-		g.held = describe(held, t, members, digest.Of(at.Salt, g.holds))
+		g.held = describe(held, t, members.awake, digest.Of(at.Salt, g.holds))
 		if p.Approve == held.ID || (p.Deleting && p.Approve == ApproveDeletion) {
-			g.release(t, members, true)
+			g.release(t, members.awake, true)
 			g.marks = nil
 		}
 		return again
@@ -184,7 +186,7 @@ func (g *guard) decide(p Policy, members map[ID]*member, at Moment) (again time.
 	if again = settled(thresholds, t, at.Now); at.Now.Before(again) && !p.Deleting && g.peak(weight) >= thresholds.Count {
 		return again
 	}
-	g.release(t, members, false)
+	g.release(t, members.awake, false)
 	g.marks = append(g.marks, mark{at: at.Now, weight: weight - t.underWay, partial: t.partial})
 	return time.Time{}
 }
@@ -256,8 +258,8 @@ func (g *Gate) Going() []assignment.Content {
 	if g.guard.held == nil {
 		return nil
 	}
-	if ids := count(g.members).ids; len(ids) > 0 {
-		return g.members[ids[0]].Going
+	if ids := count(&g.members).ids; len(ids) > 0 {
+		return g.members.awake[ids[0]].Going
 	}
 	return nil
 }

@@ -217,7 +217,7 @@ func (g *Gate) numberAllAfterRestart(p Policy, now time.Time) {
 	// A member that has the latest revision and is pending again proves that there is a newer one.
 	latest := g.history.latest
 	for _, proof := range []bool{true, false} {
-		for _, m := range g.members {
+		for _, m := range g.members.awake {
 			if g.unnumbered(m) && (m.Revision == latest) == proof {
 				g.numberAfterRestart(p, m, now)
 			}
@@ -239,7 +239,7 @@ func (h *history) noteCompiled(at Moment) (again time.Time) {
 // finishRevisions closes the entries that no member is left to wait for.
 func (g *Gate) finishRevisions(now time.Time) {
 	unfinished, reachable, proven, returning := map[int64]bool{}, map[int64]bool{}, map[int64]bool{}, false
-	for _, m := range g.members {
+	for m := range g.members.all() {
 		if g.unnumbered(m) {
 			return
 		}

@@ -3,8 +3,6 @@ package rollout
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
@@ -66,11 +64,13 @@ func (g *Gate) rejectIfDue(p Policy, now time.Time) (due time.Time) {
 		return due
 	}
 	named := g.history.entry(p.Undo)
-	if (named == nil || named.rejected()) && p.RollbackAfter == 0 {
+	if named != nil && !named.rejected() {
+		g.members.wakeAll()
+	} else if p.RollbackAfter == 0 {
 		return due
 	}
-	for _, id := range slices.SortedFunc(maps.Keys(g.members), ID.compare) {
-		m := g.members[id]
+	for _, id := range g.members.inOrder() {
+		m := g.members.awake[id]
 		e := g.history.entry(m.Revision)
 		switch deadline := m.unhealthySince.Add(p.RollbackAfter); {
 		case !m.CanReturn || (m.Pending && len(m.Causes) > 0):
@@ -95,8 +95,10 @@ func (g *Gate) rejectIfDue(p Policy, now time.Time) (due time.Time) {
 
 // reject halts the rollout. With an entry, the whole of that revision is rolled back.
 func (g *Gate) reject(witness ID, whole *entry, message string) {
-	g.rejected = &rejection{Rejection: libv1.Rejection{Revision: g.members[witness].Revision, Message: message}}
-	g.rejected.call(witness, g.members[witness].Bundle)
+	g.members.wakeAll()
+	m := g.members.awake[witness]
+	g.rejected = &rejection{Rejection: libv1.Rejection{Revision: m.Revision, Message: message}}
+	g.rejected.call(witness, m.Bundle)
 	if whole != nil {
 		whole.reject(message)
 	}
@@ -109,11 +111,11 @@ func (e *entry) reject(message string) {
 // replaceWitness keeps the loss of a broken cluster from sending its revision to the next one.
 func (g *Gate) replaceWitness() {
 	r := g.rejected
-	if m := g.members[r.witness()]; m != nil && (m.Testimony.Bundle != r.Bundle || !m.Testimony.Gone) {
+	if m := g.members.awake[r.witness()]; m != nil && (m.Testimony.Bundle != r.Bundle || !m.Testimony.Gone) {
 		return
 	}
-	for _, id := range slices.SortedFunc(maps.Keys(g.members), ID.compare) {
-		switch m := g.members[id]; {
+	for _, id := range g.members.inOrder() {
+		switch m := g.members.awake[id]; {
 		case m.Pending && m.Changing != "":
 			if r.call(id, m.Changing); m.Single {
 				r.Inputs = m.seen
@@ -158,7 +160,7 @@ func (g *Gate) liftIfChanged(id ID, m *member) {
 // lift ends the rejection. What the members wait for is then a new revision.
 func (g *Gate) lift() {
 	g.rejected, g.changed = nil, true
-	for _, m := range g.members {
+	for _, m := range g.members.awake {
 		m.wanted, m.seen = m.Revision, ""
 		if m.Pending {
 			m.wanted = 0
@@ -174,7 +176,7 @@ func (g *Gate) retryIfAsked(p Policy, now time.Time) {
 	g.lift()
 	e := g.history.open(p, now)
 	e.Causes = []string{fmt.Sprintf("retry of revision %d", p.Retry)}
-	for _, m := range g.members {
+	for _, m := range g.members.awake {
 		if m.Pending {
 			e.add(m, nil, now)
 			m.seen = m.Inputs

@@ -12,7 +12,7 @@ func (g *Gate) grant(p Policy) {
 	// A holder is busy unless its next change is what it waits for.
 	holders, busy := map[assignment.Cluster]bool{}, map[assignment.Cluster]bool{}
 	var queue []ID
-	for id, m := range g.members {
+	for id, m := range g.members.awake {
 		queued := p.Paced() && !m.Preview && g.move(p, m) != Keep && m.addressable(p)
 		// A write whose outcome is unknown may have used its grant.
 		m.granted = m.granted && (queued || m.given.Move != Keep)
@@ -32,7 +32,7 @@ func (g *Gate) grant(p Policy) {
 
 	// A fix goes where it is needed, and a new risk to where there is least to lose.
 	rank := func(id ID) int {
-		switch m := g.members[id]; {
+		switch m := g.members.awake[id]; {
 		case holders[id.Target]:
 			return 0
 		case m.Unhealthy:
@@ -44,7 +44,7 @@ func (g *Gate) grant(p Policy) {
 	limit := g.limit(p)
 	for _, id := range queue {
 		if busy[id.Target] || (len(busy) < limit && (holders[id.Target] || len(holders) < limit)) {
-			g.members[id].granted, holders[id.Target], busy[id.Target] = true, true, true
+			g.members.awake[id].granted, holders[id.Target], busy[id.Target] = true, true, true
 		}
 	}
 }
@@ -59,11 +59,10 @@ func (g *Gate) limit(p Policy) int {
 
 // targets counts the clusters that have the owner or are to get it.
 func (g *Gate) targets() int {
-	targets := make(map[assignment.Cluster]bool, len(g.members))
-	for id, m := range g.members {
+	return g.members.census(func(m *member) step {
 		if m.Pending || (m.Deployed && (m.Loss.Weight == 0 || m.Loss.Weight < m.Weight)) {
-			targets[id.Target] = true
+			return updated
 		}
-	}
-	return len(targets)
+		return 0
+	})[updated]
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
-	"github.com/pennant-fleet/pennant/internal/assignment"
 )
 
 // step is where a cluster stands. One with several members is at the highest of theirs.
@@ -41,10 +40,9 @@ func (g *Gate) Status(p Policy) libv1.Rollout {
 		Revision: g.history.latest, Limit: int32(g.limit(p)),
 		HeldWithdrawal: g.guard.held.DeepCopy(), Holds: g.guard.holds,
 	}
-	steps, returning := make(map[assignment.Cluster]step, len(g.members)), false
-	for id, m := range g.members {
-		steps[id.Target], returning = max(steps[id.Target], g.stepOf(m)), returning || g.returning(m)
-		if m.Slot {
+	returning := false
+	for id, m := range g.members.awake {
+		if returning = returning || g.returning(m); m.Slot {
 			status.Blocking = append(status.Blocking, libv1.ClusterFailure{Cluster: string(id.Target), Message: m.Message})
 		}
 	}
@@ -54,11 +52,9 @@ func (g *Gate) Status(p Policy) libv1.Rollout {
 	status.Blocking = slices.CompactFunc(status.Blocking, func(a, b libv1.ClusterFailure) bool { return a.Cluster == b.Cluster })
 	status.Blocking = status.Blocking[:min(len(status.Blocking), maxListed)]
 
-	var counts [updating + 1]int32
-	for _, s := range steps {
-		counts[s]++
-	}
-	status.Updated, status.Skipped, status.Waiting, status.Updating = counts[updated], counts[skipped], counts[waiting], counts[updating]
+	counts := g.members.census(g.stepOf)
+	status.Updated, status.Skipped = int32(counts[updated]), int32(counts[skipped])
+	status.Waiting, status.Updating = int32(counts[waiting]), int32(counts[updating])
 	for _, e := range g.history.entries {
 		status.History = append(status.History, *e.DeepCopy())
 	}
