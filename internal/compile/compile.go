@@ -14,6 +14,7 @@ import (
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/kustomize"
+	"github.com/pennant-fleet/pennant/internal/manifest"
 	"github.com/pennant-fleet/pennant/internal/names"
 	"github.com/pennant-fleet/pennant/internal/netguard"
 	"github.com/pennant-fleet/pennant/internal/script"
@@ -38,12 +39,13 @@ type Compiler struct {
 	options   Options
 	scripts   *script.Sandbox
 	templates *template.Engine
+	renders   *manifest.Renders
 	kustomize *kustomize.Builder
 }
 
 // New returns a Compiler, which must be closed.
 func New(scripts *script.Sandbox, options Options) *Compiler {
-	return &Compiler{options: options, scripts: scripts, templates: template.New(scripts), kustomize: kustomize.NewBuilder()}
+	return &Compiler{options: options, scripts: scripts, templates: template.New(scripts), renders: manifest.NewRenders(), kustomize: kustomize.NewBuilder()}
 }
 
 // Close stops the Compiler's child processes.

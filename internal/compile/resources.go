@@ -142,7 +142,7 @@ func (r *renderer) manifests(ref assignment.Ref, files []source.File, on switche
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", place(ref, file.Path), Discreet(ref.Kind, err))
 		}
-		documents, err := manifest.Parse([]byte(text))
+		documents, err := r.parse(text, file.Data, on)
 		switch {
 		case err == nil:
 			items = append(items, itemsOf(file.Path, documents)...)
@@ -158,6 +158,14 @@ func (r *renderer) manifests(ref assignment.Ref, files []source.File, on switche
 		}
 	}
 	return items, nil
+}
+
+// parse keeps nothing of a source that is rendered only once for all clusters.
+func (r *renderer) parse(text string, original []byte, on switches) ([]manifest.Document, error) {
+	if on.Template || (on.Instantiate && r.event != nil) {
+		return r.renders.Parse([]byte(text), original)
+	}
+	return manifest.Parse([]byte(text))
 }
 
 func (r *renderer) lua(text, prelude string) (string, error) {
