@@ -73,6 +73,10 @@ func (v *View) Run(request compile.Job) (*compile.Render, error) {
 	// A quick render for one cluster lives on in that cluster's Assignment.
 	if (j.err == nil && !j.Shared && !j.slow) || script.Retryable(j.err) {
 		delete(s.byKey, k)
+		if !j.slow {
+			// Nothing will be announced of it.
+			delete(v.read, k)
+		}
 	}
 	return j.render, j.err
 }
