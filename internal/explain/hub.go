@@ -41,6 +41,7 @@ func OnHub(ctx context.Context, hub client.Reader, agent fleetview.Agent, query 
 		report := &pennantv1.AgentReport{}
 		err := hub.Get(ctx, management, report)
 		if err == nil {
+			assignment.ListResults(&report.Status)
 			err = s.readExecutor(ctx, hub, assignment.ClusterOf(management), report)
 		}
 		if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/scheme"
 )
 
@@ -119,8 +120,10 @@ func (t *table) put(o client.Object) {
 	o.SetManagedFields(nil)
 	key := client.ObjectKeyFromObject(o)
 	t.objects[key] = o
-	if report, isReport := o.(*pennantv1.AgentReport); isReport && t.lean {
-		t.settled[key] = thin(report)
+	if report, isReport := o.(*pennantv1.AgentReport); isReport {
+		if assignment.ListResults(&report.Status); t.lean {
+			t.settled[key] = thin(report)
+		}
 	}
 }
 

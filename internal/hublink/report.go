@@ -22,7 +22,8 @@ import (
 	"github.com/pennant-fleet/pennant/internal/version"
 )
 
-// shown is how many orphans, and how many bundles of a paged report, the AgentReport itself lists.
+// shown is how many orphans and bundles the AgentReport lists. The API server works through each listed field
+// on every write, and holds it in memory, so further results are packed.
 const shown = 20
 
 // Results is what an agent has to say about its Assignment.
@@ -57,6 +58,11 @@ func (l *Link) Report(ctx context.Context, results Results) error {
 			return err
 		}
 		l.report.entries, status.Pages = entries, entries.Pages()
+		if status.Packed = ""; len(results.Bundles) > shown && !entries.Paged() {
+			if status.Packed, err = assignment.PackResults(results.Bundles, entries); err != nil {
+				return err
+			}
+		}
 		describe(status, results)
 		status.DriftCorrections = int32(min(*l.report.inherited+results.Corrections, math.MaxInt32))
 		return nil
@@ -154,7 +160,7 @@ func describe(status *pennantv1.AgentReportStatus, results Results) {
 		if assignment.Worse(bundle.State, worst.State) {
 			worst = bundle
 		}
-		if len(status.Pages) == 0 || (bundle.State != pennantv1.StateReady && len(status.Bundles) < shown) {
+		if (len(status.Pages) == 0 && status.Packed == "") || (bundle.State != pennantv1.StateReady && len(status.Bundles) < shown) {
 			status.Bundles = append(status.Bundles, *bundle)
 		}
 	}

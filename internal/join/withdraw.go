@@ -87,6 +87,7 @@ func remaining(ctx context.Context, hub client.Client, cluster types.NamespacedN
 	if err := hub.Get(ctx, cluster, &report); client.IgnoreNotFound(err) != nil {
 		return left, fmt.Errorf("reading AgentReport %s: %w", cluster, err)
 	}
+	assignment.ListResults(&report.Status)
 	left.orphans = int(report.Status.OrphanCount)
 
 	key, secret := types.NamespacedName{Namespace: cluster.Namespace, Name: names.Assignment(cluster.Name)}, &corev1.Secret{}

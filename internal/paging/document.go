@@ -7,10 +7,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"sync"
 )
 
 // formatKey holds the format version in clear, so that any release can read it.
 const formatKey = "format"
+
+// roots holds buffers for roots that are about to be compressed.
+var roots = sync.Pool{New: func() any { return new([]byte) }}
 
 // Format describes one kind of document whose root is a Secret.
 type Format[H, T any] struct {
@@ -67,14 +71,17 @@ func (f Format[H, T]) Prepare(ctx context.Context, header H, values map[string]*
 	if err != nil {
 		return nil, nil, fmt.Errorf("storing the %s: %w", f.Name, err)
 	}
-	plain, err := json.Marshal(root[H]{Header: header, Pages: entries.Pages()})
+	top, err := json.Marshal(root[H]{Header: header, Pages: entries.Pages()})
 	if err != nil {
 		return nil, nil, fmt.Errorf("encoding the %s: %w", f.Name, err)
 	}
-	plain = append(plain, '\n')
+	scratch, _ := roots.Get().(*[]byte)
+	defer roots.Put(scratch)
+	plain := append(append((*scratch)[:0], top...), '\n')
 	if !entries.Paged() {
-		plain = append(plain, entries.buckets[0].lines()...)
+		plain = entries.buckets[0].appendLines(plain)
 	}
+	*scratch = plain
 
 	next := &Document[H, T]{header: header, entries: entries, sum: sha256.Sum256(plain)}
 	if previous != nil && previous.sum == next.sum {

@@ -20,6 +20,8 @@ const (
 	// bounds, because changing it rewrites every page.
 	minMeanBucket = 24 << 10
 	maxMeanBucket = 256 << 10
+	// expectedEntries is the most of a bucket's that room is made for before they have been read.
+	expectedEntries = 1024
 )
 
 // Entries is an immutable set of keyed values with their stored form. The nil
@@ -112,7 +114,7 @@ func Store[T any](ctx context.Context, values map[string]*T, previous *Entries[T
 		if before != nil && b.equal(before) {
 			b.pages = before.pages
 		} else if count > 1 {
-			if b.pages, err = Write(ctx, b.lines(), put); err != nil {
+			if b.pages, err = Write(ctx, b.appendLines(nil), put); err != nil {
 				return nil, err
 			}
 		}
@@ -178,7 +180,7 @@ func Load[T any](ctx context.Context, pages []Page, previous *Entries[T], get Ge
 }
 
 func parseBucket[T any](lines []byte, previous *Entries[T]) (*bucket[T], error) {
-	b := &bucket[T]{entries: map[string]entry[T]{}}
+	b := &bucket[T]{entries: make(map[string]entry[T], min(bytes.Count(lines, []byte{'\n'}), expectedEntries))}
 	for line := range bytes.Lines(lines) {
 		quoted, body, _ := bytes.Cut(line, []byte{'\t'})
 		key, err := strconv.Unquote(string(quoted))
@@ -222,12 +224,12 @@ func bucketOf(key string, count int) int {
 	return int(hash.Sum32()>>8) % count
 }
 
-func (b *bucket[T]) lines() []byte {
+func (b *bucket[T]) appendLines(lines []byte) []byte {
 	size := 0
 	for _, stored := range b.entries {
 		size += len(stored.line)
 	}
-	lines := make([]byte, 0, size)
+	lines = slices.Grow(lines, size)
 	for _, key := range slices.Sorted(maps.Keys(b.entries)) {
 		lines = append(lines, b.entries[key].line...)
 	}

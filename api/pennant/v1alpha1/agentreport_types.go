@@ -73,11 +73,16 @@ type AgentReportStatus struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	Failed int32 `json:"failed"`
 
-	// bundles holds the result of each bundle. When pages is set, it holds
-	// only the first few that are not ready.
+	// bundles holds the result of each bundle. When packed or pages is set, it
+	// holds only the first few that are not ready.
 	// +optional
 	// +listType=atomic
 	Bundles []BundleReport `json:"bundles,omitempty"`
+
+	// packed holds all results when there are over 20, as lines of key and JSON,
+	// compressed with Zstandard and in base64. `pennant status` shows them.
+	// +optional
+	Packed string `json:"packed,omitempty"`
 
 	// pages lists the Secrets that hold all results, when they outgrow this object.
 	// +optional

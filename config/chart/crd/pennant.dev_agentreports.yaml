@@ -149,8 +149,8 @@ spec:
                 type: object
               bundles:
                 description: |-
-                  bundles holds the result of each bundle. When pages is set, it holds
-                  only the first few that are not ready.
+                  bundles holds the result of each bundle. When packed or pages is set, it
+                  holds only the first few that are not ready.
                 items:
                   description: BundleReport is the result of one bundle.
                   properties:
@@ -432,6 +432,11 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              packed:
+                description: |-
+                  packed holds all results when there are over 20, as lines of key and JSON,
+                  compressed with Zstandard and in base64. `pennant status` shows them.
+                type: string
               pages:
                 description: pages lists the Secrets that hold all results, when they
                   outgrow this object.

@@ -186,7 +186,7 @@ func (p *pass) tellKept(next []*assignment.Bundle) {
 		if b.Tombstone == nil {
 			continue
 		}
-		report, owner := p.inputs.Report(b.Executor).Bundles[b.Key], p.owners.Owner(b.Owner)
+		report, owner := p.inputs.Report(b.Executor).Bundles.Get(b.Key), p.owners.Owner(b.Owner)
 		if owner != nil && report != nil && report.State == pennantv1.StateRemoved && report.Message != "" &&
 			!slices.ContainsFunc(next, func(other *assignment.Bundle) bool { return other.Key == b.Key && other.Executor == b.Executor }) {
 			p.Board.Kept(owner, b.Executor, report.Message)

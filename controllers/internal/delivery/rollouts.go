@@ -68,7 +68,7 @@ func (p *pass) noteBehind(rows map[assignment.Ref]*rollup.Row) {
 
 // Result implements rollout.Fleet.
 func (p *pass) Result(b *assignment.Bundle) *pennantv1.BundleReport {
-	return p.executor(b.Executor).results[b.Key]
+	return p.executor(b.Executor).results.Get(b.Key)
 }
 
 // Offline implements rollout.Fleet.

@@ -54,7 +54,7 @@ func (p *pass) addBundles(rows map[assignment.Ref]*rollup.Row) {
 		row.Paused = row.Paused || b.Paused != ""
 		row.AddTarget(b.Target)
 		// A trigger may have very many bundles, of which there is usually nothing more to say.
-		if b.Owner.Kind != libv1.EventTriggerKind || !row.Selected || p.judge(b, p.executor(b.Executor).results[b.Key]) != (rollup.Finding{State: pennantv1.StateReady}) {
+		if b.Owner.Kind != libv1.EventTriggerKind || !row.Selected || p.judge(b, p.executor(b.Executor).results.Get(b.Key)) != (rollup.Finding{State: pennantv1.StateReady}) {
 			notable = append(notable, b)
 		}
 	}
@@ -68,7 +68,7 @@ func (p *pass) addBundles(rows map[assignment.Ref]*rollup.Row) {
 
 // executor is a cluster's word on its bundles, and whether it can be believed.
 type executor struct {
-	results    map[string]*pennantv1.BundleReport
+	results    *assignment.Results
 	connection rollup.Finding
 }
 
@@ -83,7 +83,7 @@ func (p *pass) executor(id assignment.Cluster) executor {
 }
 
 func (p *pass) describe(row *rollup.Row, b *assignment.Bundle) {
-	report := p.executor(b.Executor).results[b.Key]
+	report := p.executor(b.Executor).results.Get(b.Key)
 	found := p.judge(b, report)
 	if found.State == pennantv1.StateRemoved {
 		found.State = pennantv1.StateRemoving

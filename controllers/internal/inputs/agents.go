@@ -1,8 +1,8 @@
 package inputs
 
 import (
+	"cmp"
 	"errors"
-	"maps"
 	"reflect"
 	"sync"
 	"weak"
@@ -37,7 +37,6 @@ type agent struct {
 
 	reportVersion string
 	report        *heldReport
-	entries       *paging.Entries[pennantv1.BundleReport]
 	// awaitsPage is true while the stored report names a page that the cache lacks.
 	awaitsPage bool
 
@@ -49,7 +48,7 @@ type agent struct {
 
 // Report is an agent's latest complete report. It must not be changed.
 type Report struct {
-	Bundles map[string]*pennantv1.BundleReport
+	Bundles *assignment.Results
 	// Fault, if set, says why the agent cannot work at all.
 	Fault string
 	// Audit is the latest request for an audit, which somebody has left on the AgentReport.
@@ -60,25 +59,22 @@ type Report struct {
 type heldReport struct {
 	// Report has Bundles only if they came in pages. Any others stay packed, and are decoded for as long as they are in use.
 	Report
-	packed lean.Results
+	packed string
 	opened weak.Pointer[Report]
 }
 
-// open is called with the agent locked.
-func (h *heldReport) open() *Report {
+// open is called with the agent locked. It does not decode again what known has too.
+func (h *heldReport) open(known *assignment.Results) *Report {
 	if h.packed == "" {
 		return &h.Report
 	}
 	if report := h.opened.Value(); report != nil {
 		return report
 	}
-	bundles, err := h.packed.Open()
 	report := new(h.Report)
-	if report.Bundles = make(map[string]*pennantv1.BundleReport, len(bundles)); err != nil {
+	var err error
+	if report.Bundles, err = assignment.OpenResults(h.packed, known); err != nil {
 		report.Fault = "its report cannot be read: " + err.Error()
-	}
-	for i := range bundles {
-		report.Bundles[bundles[i].Key] = &bundles[i]
 	}
 	h.opened = weak.Make(report)
 	return report
@@ -99,25 +95,25 @@ func (in *Inputs) Report(cluster assignment.Cluster) *Report {
 	a.mu.Lock()
 	held := a.report
 	in.readReport(cluster.Key(), a)
-	current := a.report.open()
 	if held == nil || held == a.report {
-		a.mu.Unlock()
-		return current
+		defer a.mu.Unlock()
+		return a.report.open(nil)
 	}
-	previous := held.open()
+	previous := held.open(nil)
+	current := a.report.open(previous.Bundles)
 	a.mu.Unlock()
 
 	announce := func(key string) {
 		in.readers.changed(resultKey{cluster, key})
 		in.agents.reported(cluster, key)
 	}
-	for key, bundle := range current.Bundles {
-		if known := previous.Bundles[key]; known != bundle && !reflect.DeepEqual(known, bundle) {
+	for key, bundle := range current.Bundles.All() {
+		if known := previous.Bundles.Get(key); known != bundle && !reflect.DeepEqual(known, bundle) {
 			announce(key)
 		}
 	}
-	for key := range previous.Bundles {
-		if current.Bundles[key] == nil {
+	for key := range previous.Bundles.All() {
+		if current.Bundles.Get(key) == nil {
 			announce(key)
 		}
 	}
@@ -142,12 +138,12 @@ func (in *Inputs) readReport(cluster types.NamespacedName, a *agent) {
 		next.Fault = stalled.Message
 	}
 	if len(stored.Status.Pages) == 0 {
-		next.packed = lean.ResultsOf(&stored)
-		a.report, a.entries, a.reportVersion = next, nil, stored.ResourceVersion
+		next.packed = lean.PackedResults(&stored)
+		a.report, a.reportVersion = next, stored.ResourceVersion
 		return
 	}
 
-	entries, err := paging.Load(in.ctx, stored.Status.Pages, a.entries, hublink.Pages(in.cache, cluster.Namespace))
+	entries, err := paging.Load(in.ctx, stored.Status.Pages, cmp.Or(a.report, next).Bundles, hublink.Pages(in.cache, cluster.Namespace))
 	if a.awaitsPage = errors.Is(err, paging.ErrIncomplete); a.awaitsPage {
 		// A page has yet to reach the cache. Each result names its revision, so the last ones mislead nobody.
 		if a.report == nil {
@@ -157,8 +153,8 @@ func (in *Inputs) readReport(cluster types.NamespacedName, a *agent) {
 	} else if err != nil {
 		next.Fault = "its report cannot be read: " + err.Error()
 	}
-	next.Bundles = maps.Collect(entries.All())
-	a.report, a.entries, a.reportVersion = next, entries, stored.ResourceVersion
+	next.Bundles = entries
+	a.report, a.reportVersion = next, stored.ResourceVersion
 }
 
 // AwaitsPage reports whether a page that has just arrived may complete the cluster's report.
@@ -172,7 +168,7 @@ func (in *Inputs) AwaitsPage(cluster assignment.Cluster) bool {
 // Reported implements compile.Inputs.
 func (v *View) Reported(executor assignment.Cluster, key string) *pennantv1.BundleReport {
 	v.note(resultKey{executor, key})
-	return v.in.Report(executor).Bundles[key]
+	return v.in.Report(executor).Bundles.Get(key)
 }
 
 // Observed implements compile.Inputs.

@@ -26,7 +26,7 @@ const (
 )
 
 // NewTransform returns the transform for the hub's cache. It drops managedFields, and packs
-// the results of an AgentReport, which ResultsOf then gives. All else reads as it is stored.
+// the results of an AgentReport, which PackedResults then gives. All else reads as it is stored.
 func NewTransform() toolscache.TransformFunc {
 	var shared sharing
 	return func(cached any) (any, error) {
@@ -38,7 +38,7 @@ func NewTransform() toolscache.TransformFunc {
 		shared.share(object)
 		switch typed := cached.(type) {
 		case *pennantv1.AgentReport:
-			pack(typed)
+			typed.Status.Packed, typed.Status.Bundles = PackedResults(typed), nil
 		case *rbacv1.Role:
 			shared.shareRules(typed)
 		}

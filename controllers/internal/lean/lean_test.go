@@ -12,6 +12,7 @@ import (
 
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
 	"github.com/pennant-fleet/pennant/controllers/internal/lean"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/names"
 )
 
@@ -66,17 +67,18 @@ func TestPackedResultsReadAsTheyWereStored(t *testing.T) {
 		report := &pennantv1.AgentReport{ObjectMeta: stored("a", "one")}
 		for n := range count {
 			report.Status.Bundles = append(report.Status.Bundles, pennantv1.BundleReport{
-				Key: fmt.Sprint("key ", n), State: pennantv1.StateFailed, Message: "<é>\n",
+				Key: fmt.Sprintf("key %02d", n), State: pennantv1.StateFailed, Message: "<é>\n",
 				Features: []pennantv1.FeatureReport{{Name: "Helm", LastAppliedTime: new(metav1.Unix(int64(n+1), 0))}},
 			})
 		}
 		want := report.DeepCopy().Status.Bundles
 		for passes := range 3 {
-			got, err := lean.ResultsOf(report).Open()
-			if diff := cmp.Diff(want, got); err != nil || diff != "" {
-				t.Errorf("%d results after %d transforms: %v\n%s", count, passes, err, diff)
+			got := pennantv1.AgentReportStatus{Packed: lean.PackedResults(report)}
+			assignment.ListResults(&got)
+			if diff := cmp.Diff(want, got.Bundles); diff != "" {
+				t.Errorf("%d results after %d transforms:\n%s", count, passes, diff)
 			}
-			if _, err := transform(report); err != nil || len(report.Status.Bundles) > 1 {
+			if _, err := transform(report); err != nil || len(report.Status.Bundles) > 0 {
 				t.Errorf("%d results are left unpacked (%v)", len(report.Status.Bundles), err)
 			}
 		}

@@ -147,7 +147,10 @@ func (s *sum) describe(status *libv1.RolloutStatus, generation int64) {
 func (s *sum) list(include func(*Row) bool) []corev1.ObjectReference {
 	var refs []corev1.ObjectReference
 	for _, row := range s.rows {
-		if len(refs) < maxListed && include(row.Row) {
+		if len(refs) == maxListed {
+			break
+		}
+		if include(row.Row) {
 			refs = append(refs, *clusterRef(row.origin))
 		}
 	}
