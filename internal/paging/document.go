@@ -3,7 +3,6 @@ package paging
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -28,7 +27,8 @@ type Format[H, T any] struct {
 type Document[H, T any] struct {
 	header  H
 	entries *Entries[T]
-	sum     [sha256.Size]byte // of the root before compression, which differs between library versions
+	// top is the first line of its root.
+	top []byte
 }
 
 // Header returns the part of the document that is always in the root.
@@ -45,6 +45,11 @@ func (d *Document[H, T]) Entries() *Entries[T] {
 		return nil
 	}
 	return d.entries
+}
+
+// same compares the roots before compression, which differs between library versions.
+func (d *Document[H, T]) same(other *Document[H, T]) bool {
+	return other != nil && bytes.Equal(d.top, other.top) && (d.entries.Paged() || d.entries.buckets[0].equal(other.entries.buckets[0]))
 }
 
 // root is the first line of a root. Inline entries follow it.
@@ -75,6 +80,11 @@ func (f Format[H, T]) Prepare(ctx context.Context, header H, values map[string]*
 	if err != nil {
 		return nil, nil, fmt.Errorf("encoding the %s: %w", f.Name, err)
 	}
+	next := &Document[H, T]{header: header, entries: entries, top: top}
+	if next.same(previous) {
+		return next, nil, nil
+	}
+
 	scratch, _ := roots.Get().(*[]byte)
 	defer roots.Put(scratch)
 	plain := append(append((*scratch)[:0], top...), '\n')
@@ -82,11 +92,6 @@ func (f Format[H, T]) Prepare(ctx context.Context, header H, values map[string]*
 		plain = entries.buckets[0].appendLines(plain)
 	}
 	*scratch = plain
-
-	next := &Document[H, T]{header: header, entries: entries, sum: sha256.Sum256(plain)}
-	if previous != nil && previous.sum == next.sum {
-		return next, nil, nil
-	}
 	return next, map[string][]byte{formatKey: []byte(strconv.Itoa(f.Version)), DataKey: Compress(plain)}, nil
 }
 
@@ -100,15 +105,15 @@ func (f Format[H, T]) Open(ctx context.Context, data map[string][]byte, previous
 	if err != nil {
 		return nil, err
 	}
-	opened := &Document[H, T]{sum: sha256.Sum256(plain)}
-	if previous != nil && previous.sum == opened.sum {
+	first, inline, _ := bytes.Cut(plain, []byte{'\n'})
+	if previous.Entries().Paged() && bytes.Equal(previous.top, first) {
 		return previous, nil
 	}
-	top, inline, err := f.splitRoot(plain)
+	top, err := f.decodeTop(first)
 	if err != nil {
 		return nil, err
 	}
-	opened.header = top.Header
+	opened := &Document[H, T]{header: top.Header, top: first}
 
 	if len(top.Pages) > 0 {
 		opened.entries, err = Load(ctx, top.Pages, previous.Entries(), get)
@@ -120,6 +125,9 @@ func (f Format[H, T]) Open(ctx context.Context, data map[string][]byte, previous
 	if err != nil {
 		return nil, fmt.Errorf("reading the %s: %w", f.Name, err)
 	}
+	if opened.same(previous) {
+		return previous, nil
+	}
 	return opened, nil
 }
 
@@ -129,7 +137,8 @@ func (f Format[H, T]) Peek(data map[string][]byte) (header H, err error) {
 	if err != nil {
 		return header, err
 	}
-	top, _, err := f.splitRoot(plain)
+	first, _, _ := bytes.Cut(plain, []byte{'\n'})
+	top, err := f.decodeTop(first)
 	return top.Header, err
 }
 
@@ -148,10 +157,9 @@ func (f Format[H, T]) plainRoot(data map[string][]byte) ([]byte, error) {
 	return plain, nil
 }
 
-func (f Format[H, T]) splitRoot(plain []byte) (top root[H], inline []byte, err error) {
-	first, inline, _ := bytes.Cut(plain, []byte{'\n'})
-	if err := json.Unmarshal(first, &top); err != nil {
-		return top, nil, fmt.Errorf("reading the %s: %w", f.Name, err)
+func (f Format[H, T]) decodeTop(line []byte) (top root[H], err error) {
+	if err := json.Unmarshal(line, &top); err != nil {
+		return top, fmt.Errorf("reading the %s: %w", f.Name, err)
 	}
-	return top, inline, nil
+	return top, nil
 }
