@@ -14,9 +14,14 @@ import (
 // waitExplained waits until `pennant explain` prints all of texts, whatever the spacing.
 func waitExplained(t *testing.T, w *harness.World, line string, texts ...string) {
 	t.Helper()
-	w.Eventually("pennant explain "+line, func() error {
+	waitPrinted(t, w, "explain "+line, texts...)
+}
+
+func waitPrinted(t *testing.T, w *harness.World, line string, texts ...string) {
+	t.Helper()
+	w.Eventually("pennant "+line, func() error {
 		var out bytes.Buffer
-		args := append([]string{"--kubeconfig", w.Hub.Server.Kubeconfig, "explain"}, strings.Fields(w.Expand(line))...)
+		args := append([]string{"--kubeconfig", w.Hub.Server.Kubeconfig}, strings.Fields(w.Expand(line))...)
 		if status := cli.Run(t.Context(), args, &out, &out); status != 0 {
 			return fmt.Errorf("exit status %d: %s", status, &out)
 		}

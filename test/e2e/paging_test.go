@@ -26,6 +26,50 @@ func readAssignment(t *testing.T, w *harness.World, c *harness.Cluster) *assignm
 	return document
 }
 
+func TestPackedResultsServeTheHubAndReaders(t *testing.T) {
+	harness.BothModes(t, func(t *testing.T, w *harness.World, c *harness.Cluster) {
+		var profiles []string
+		for n := range 21 {
+			name := fmt.Sprintf("app%02d", n)
+			profiles = append(profiles, w.Profile(name, asManifest(w, name, name, "one")))
+		}
+		for _, profile := range profiles {
+			w.WaitReady(profile)
+		}
+		w.Source("app00", harness.ConfigMap("Not_A_Name", "two"))
+		w.WaitNotReady(profiles[0], "Not_A_Name")
+		if report := c.Report(); report.Packed == "" || len(report.Bundles) != 1 || report.Ready != 20 {
+			t.Errorf("beside %d packed bytes the report lists %+v", len(report.Packed), report.Bundles)
+		}
+		reader := " --kubeconfig " + readerOf(t, w, "sveltosclusters, agentreports, profiles")
+		waitPrinted(t, w, "status "+c.Key.String()+reader, "Profile $NS/app20 Ready", "Not_A_Name")
+		waitExplained(t, w, c.Key.String()+" app20"+reader, "Profile $NS/app20: Ready")
+
+		w.Hub.Delete(profiles[0])
+		w.Hub.WaitAbsent(profiles[0])
+		c.WaitReport(func(report *pennantv1.AgentReportStatus) error {
+			if report.Packed != "" || len(report.Bundles) != 20 {
+				return fmt.Errorf("it lists %d bundles beside %d packed bytes", len(report.Bundles), len(report.Packed))
+			}
+			return nil
+		})
+	})
+}
+
+func TestUnreadablePackedResultsFailOnlyTheirCluster(t *testing.T) {
+	w := harness.New(t)
+	c := w.Cluster("edge", harness.Pull)
+	w.Cluster("other", harness.Push)
+	profile := w.ClusterProfile("app", asManifest(w, "app", "settings", "one"))
+	w.WaitReady(profile)
+
+	c.StopAgent()
+	w.Hub.PatchStatus("AgentReport/"+c.Key.String(), "status: {packed: damaged}")
+	w.WaitNotReady(profile, "1 of 2 clusters failed", "its report cannot be read: status.packed")
+	c.StartAgent()
+	w.WaitReady(profile)
+}
+
 func TestMatchesBeyondWhatOneObjectHoldsAreServedAndReported(t *testing.T) {
 	const matches = 1500
 	harness.BothModes(t, func(t *testing.T, w *harness.World, c *harness.Cluster) {
