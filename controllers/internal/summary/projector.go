@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/util/flowcontrol"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -73,9 +73,9 @@ type Projector struct {
 	log     logr.Logger
 	options Options
 	queue   workqueue.TypedRateLimitingInterface[profileKey]
-	limiter flowcontrol.RateLimiter
+	limiter *rate.Limiter
 
-	// writing is held during each write, so that Delete can wait for the last one.
+	// writing is held during each batch of writes, so that Delete can wait for the last one.
 	writing sync.Mutex
 
 	mu          sync.Mutex
@@ -125,7 +125,7 @@ func New(mgr manager.Manager, options Options) (*Projector, error) {
 		log:         mgr.GetLogger().WithName("summary"),
 		options:     options,
 		queue:       workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[profileKey](options.Delay, longestRetry)),
-		limiter:     flowcontrol.NewTokenBucketRateLimiter(writesPerSecond, writesPerSecond),
+		limiter:     rate.NewLimiter(writesPerSecond, writesPerSecond),
 		projections: map[profileKey]*projection{},
 	}
 	for _, v := range views() {

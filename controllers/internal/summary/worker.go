@@ -3,7 +3,6 @@ package summary
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -30,6 +29,7 @@ type turn struct {
 	// nextDue is when the first postponed pair is due.
 	nextDue time.Time
 	writes  int
+	batch   []write
 	failure error
 }
 
@@ -114,9 +114,10 @@ func (t *turn) syncView(ctx context.Context, v view) {
 		if cluster := clusterOf(object); wanted[cluster] != nil && have[cluster] == nil {
 			have[cluster] = object
 		} else if t.goesOn(ctx) {
-			t.note(v, object, t.write(ctx, func() error { return t.remove(ctx, v, object) }))
+			t.add(ctx, write{view: v, object: object, send: func() error { return t.remove(ctx, v, object) }})
 		}
 	}
+	t.flush(ctx)
 	var fresh []*Pair
 	for cluster, pair := range wanted {
 		if have[cluster] == nil {
@@ -127,10 +128,10 @@ func (t *turn) syncView(ctx context.Context, v view) {
 	// The order of a map varies, so objects that keep failing cannot use up every turn.
 	for cluster, pair := range wanted {
 		if !postponed[pair] && t.goesOn(ctx) {
-			want := v.build(t.profile, pair)
-			t.note(v, want, t.syncObject(ctx, v, pair.Cluster, have[cluster], want))
+			t.syncObject(ctx, v, pair.Cluster, have[cluster], v.build(t.profile, pair))
 		}
 	}
+	t.flush(ctx)
 }
 
 func (t *turn) remove(ctx context.Context, v view, object *stored) error {
@@ -143,27 +144,15 @@ func (t *turn) goesOn(ctx context.Context) bool {
 	return t.writes < writesPerTurn && ctx.Err() == nil && !errors.Is(t.failure, errForgotten)
 }
 
-func (t *turn) note(v view, object client.Object, err error) {
-	if err != nil {
-		t.failure = fmt.Errorf("writing %s %s: %w", v.kind(), client.ObjectKeyFromObject(object), err)
-	}
-}
-
 // syncObject writes once at most. The hub alone writes these kinds, so they have no status subresource. have may be nil.
-func (t *turn) syncObject(ctx context.Context, v view, cluster client.ObjectKey, have *stored, want client.Object) error {
+func (t *turn) syncObject(ctx context.Context, v view, cluster client.ObjectKey, have *stored, want client.Object) {
 	creates := have == nil
 	if creates {
 		have = &stored{ObjectMeta: metav1.ObjectMeta{Name: t.freeName(ctx, v, cluster)}}
 	}
-	if !succeed(have, want) {
-		return nil
+	if succeed(have, want) {
+		t.add(ctx, write{view: v, object: want, creates: creates, send: func() error { return put(ctx, t.api, v, want) }})
 	}
-	return t.write(ctx, func() error {
-		if creates {
-			t.projection.createdIn[place{v, cluster.Namespace}] = true
-		}
-		return put(ctx, t.api, v, want)
-	})
 }
 
 // freeName returns the expected name unless something else has it. An object
@@ -179,21 +168,4 @@ func (t *turn) freeName(ctx context.Context, v view, cluster client.ObjectKey) s
 		return expected
 	}
 	return unique
-}
-
-// write sends one request at the limited rate, unless the profile has been deleted meanwhile.
-func (t *turn) write(ctx context.Context, request func() error) error {
-	t.writes++
-	if err := t.limiter.Wait(ctx); err != nil {
-		return err
-	}
-	t.writing.Lock()
-	defer t.writing.Unlock()
-	t.mu.Lock()
-	forgotten := t.projections[t.profile.key] != t.projection
-	t.mu.Unlock()
-	if forgotten {
-		return errForgotten
-	}
-	return request()
 }
