@@ -53,6 +53,7 @@ type commandLine struct {
 
 // Main runs the program as this process, and exits.
 func (p Program) Main() {
+	limitGarbage()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the program without waiting for its cleanup.
 	context.AfterFunc(ctx, stop)
