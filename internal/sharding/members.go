@@ -1,13 +1,17 @@
 package sharding
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/rollout"
 )
 
 // Member is the latest compilation of one member of a rollout.
 type Member struct {
-	Target assignment.Cluster `json:"target"`
+	// Target is empty if it is the origin.
+	Target assignment.Cluster `json:"target,omitempty"`
 	// Version is that of the owner which it was compiled with.
 	Version string `json:"version"`
 	// Ticket changes with what is asked for. A verdict is good for one ticket, and Used is the last whose verdict was stored.
@@ -16,7 +20,29 @@ type Member struct {
 	// Unasked is true if it was first deployed without a verdict.
 	Unasked  bool     `json:"unasked,omitempty"`
 	Standing Standing `json:"standing,omitzero"`
-	Change   Change   `json:"change,omitzero"`
+	// Named is true if the origin's name has been cut from the end of Standing.Bundle.
+	Named  bool   `json:"named,omitempty"`
+	Change Change `json:"change,omitzero"`
+}
+
+// ID returns that of the member of an origin.
+func (m *Member) ID(origin assignment.Cluster) rollout.ID {
+	return rollout.ID{Origin: origin, Target: cmp.Or(m.Target, origin)}
+}
+
+// Stand sets the member's standing.
+func (m *Member) Stand(origin assignment.Cluster, s rollout.Standing) {
+	m.Standing = Standing(s)
+	m.Standing.Bundle, m.Named = strings.CutSuffix(s.Bundle, string(origin))
+}
+
+// Stands returns what Stand was given.
+func (m *Member) Stands(origin assignment.Cluster) rollout.Standing {
+	s := rollout.Standing(m.Standing)
+	if m.Named {
+		s.Bundle += string(origin)
+	}
+	return s
 }
 
 // Standing is a stored rollout.Standing.

@@ -30,7 +30,7 @@ type fleet struct {
 
 // entry is a record, which is empty if there is none, and the replica that it is from.
 type entry struct {
-	sharding.Record
+	sharding.Entry
 	replica string
 }
 
@@ -55,7 +55,8 @@ func (f *fleet) covered(ctx context.Context, cache client.Reader, plan *sharding
 	}
 	maps.DeleteFunc(f.missing, func(id assignment.Cluster, _ bool) bool {
 		sheet := journals[plan.Holder(id)].Entries().Get(sharding.SheetKey(assignment.Ref{}, sharding.Group(id)))
-		return (sheet != nil && sheet.Records[id] != nil) || !inService(cached(ctx, cache, id))
+		_, reported := sheet.Of(id)
+		return reported || !inService(cached(ctx, cache, id))
 	})
 	return len(f.missing) == 0
 }
@@ -122,7 +123,7 @@ func originsOf(all ...map[string]*sharding.Sheet) map[assignment.Cluster]bool {
 	origins := map[assignment.Cluster]bool{}
 	for _, sheets := range all {
 		for _, sheet := range sheets {
-			for origin := range sheet.Records {
+			for origin := range sheet.Origins {
 				origins[origin] = true
 			}
 		}
@@ -133,8 +134,8 @@ func originsOf(all ...map[string]*sharding.Sheet) map[assignment.Cluster]bool {
 // entryOf believes only the replica that holds the origin.
 func entryOf(plan *sharding.Plan, sheets map[string]*sharding.Sheet, origin assignment.Cluster) entry {
 	holder := plan.Holder(origin)
-	if sheet := sheets[holder]; sheet != nil && sheet.Records[origin] != nil {
-		return entry{*sheet.Records[origin], holder}
+	if e, found := sheets[holder].Of(origin); found {
+		return entry{e, holder}
 	}
 	return entry{}
 }
@@ -143,8 +144,8 @@ func entryOf(plan *sharding.Plan, sheets map[string]*sharding.Sheet, origin assi
 func (f *fleet) rows(origin assignment.Cluster) map[assignment.Ref]*rollup.Row {
 	rows := map[assignment.Ref]*rollup.Row{}
 	for owner, sheets := range f.sheets[sharding.Group(origin)] {
-		if row := entryOf(f.plan, sheets, origin).Row; row != nil {
-			rows[owner] = boardRow(row)
+		if e := entryOf(f.plan, sheets, origin); e.Row != nil {
+			rows[owner] = boardRow(e.Row, e.Marks)
 		}
 	}
 	return rows

@@ -45,6 +45,7 @@ type sheetID struct {
 
 type record struct {
 	row     *sharding.Row
+	marks   []sharding.Mark
 	facts   *sharding.Facts
 	members map[assignment.Cluster]*petition
 }
@@ -86,14 +87,15 @@ func (j *Journal) Set(origin assignment.Cluster, rows map[assignment.Ref]*rollup
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for ref, row := range rows {
-		if r, stored := j.record(origin, ref), storedRow(row); !reflect.DeepEqual(r.row, stored) {
-			r.row = stored
+		stored, marks := storedRow(origin, row)
+		if r := j.record(origin, ref); !reflect.DeepEqual(r.row, stored) || !slices.Equal(r.marks, marks) {
+			r.row, r.marks = stored, marks
 			j.changed(origin, ref)
 		}
 	}
 	for ref, r := range j.records(origin) {
 		if r.row != nil && rows[ref] == nil {
-			r.row = nil
+			r.row, r.marks = nil, nil
 			j.changed(origin, ref)
 		}
 		// Nobody removes the members of an owner that is gone.
@@ -176,14 +178,7 @@ func (j *Journal) update(sheets map[string]*sharding.Sheet) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for id := range j.dirty {
-		sheet := &sharding.Sheet{Owner: id.owner, Group: uint(id.group), Records: map[assignment.Cluster]*sharding.Record{}}
-		for origin, records := range j.groups[id.group] {
-			if r := records[id.owner]; r != nil {
-				sheet.Records[origin] = r.stored()
-			}
-		}
-		keepFirstGoing(sheet)
-		key := sharding.SheetKey(id.owner, id.group)
+		sheet, key := j.sheet(id), sharding.SheetKey(id.owner, id.group)
 		if delete(sheets, key); len(sheet.Records) > 0 {
 			sheets[key] = sheet
 		}
@@ -193,48 +188,49 @@ func (j *Journal) update(sheets map[string]*sharding.Sheet) bool {
 	return changed
 }
 
+func (j *Journal) sheet(id sheetID) *sharding.Sheet {
+	group := j.groups[id.group]
+	entries := make(map[assignment.Cluster]sharding.Entry, len(group))
+	for origin, records := range group {
+		if r := records[id.owner]; r != nil {
+			entries[origin] = r.stored()
+		}
+	}
+	keepFirstGoing(entries)
+	sheet := sharding.NewSheet(id.owner, id.group, entries)
+	for origin, place := range sheet.Origins {
+		// Equal rows are then held once.
+		group[origin][id.owner].row = sheet.Records[place.Record].Row
+	}
+	return sheet
+}
+
 // keepFirstGoing spares a large withdrawal a copy of every cluster's content. A hold describes only its first member's.
-func keepFirstGoing(sheet *sharding.Sheet) {
+func keepFirstGoing(entries map[assignment.Cluster]sharding.Entry) {
 	var first *sharding.Member
 	var firstID rollout.ID
-	for origin, r := range sheet.Records {
+	for origin, r := range entries {
 		for i := range r.Members {
-			m := &r.Members[i]
+			m, id := &r.Members[i], r.Members[i].ID(origin)
 			switch {
 			case m.Change.Going == nil:
 				continue
 			case first == nil:
-			case cmp.Or(cmp.Compare(m.Target, firstID.Target), cmp.Compare(origin, firstID.Origin)) < 0:
+			case cmp.Or(cmp.Compare(id.Target, firstID.Target), cmp.Compare(origin, firstID.Origin)) < 0:
 				first.Change.Going = nil
 			default:
 				m.Change.Going = nil
 				continue
 			}
-			first, firstID = m, rollout.ID{Origin: origin, Target: m.Target}
+			first, firstID = m, id
 		}
 	}
 }
 
-func (r *record) stored() *sharding.Record {
-	stored := &sharding.Record{Row: r.row, Facts: r.facts}
+func (r *record) stored() sharding.Entry {
+	stored := sharding.Entry{Record: sharding.Record{Row: r.row, Facts: r.facts}, Marks: r.marks}
 	for _, target := range slices.Sorted(maps.Keys(r.members)) {
 		stored.Members = append(stored.Members, r.members[target].Member)
 	}
 	return stored
-}
-
-func storedRow(r *rollup.Row) *sharding.Row {
-	return &sharding.Row{
-		Selected: r.Selected, Bundles: r.Bundles, State: r.State, Message: r.Message, Cluster: r.Cluster, Warnings: r.Warnings,
-		Undelivered: r.Undelivered, Paused: r.Paused, Features: r.Features, Dependencies: r.Dependencies,
-		Observation: sharding.Finding(r.Observation), Targets: r.Targets,
-	}
-}
-
-func boardRow(r *sharding.Row) *rollup.Row {
-	return &rollup.Row{
-		Selected: r.Selected, Bundles: r.Bundles, State: r.State, Message: r.Message, Cluster: r.Cluster, Warnings: r.Warnings,
-		Undelivered: r.Undelivered, Paused: r.Paused, Features: r.Features, Dependencies: r.Dependencies,
-		Observation: rollup.Finding(r.Observation), Targets: r.Targets,
-	}
 }

@@ -39,7 +39,7 @@ type judge struct {
 type member struct {
 	owner assignment.Ref
 	id    rollout.ID
-	// latest is what that replica's journal says, and told what the gate of toldTo last heard.
+	// latest is what that replica's journal says, and told what the gate of toldTo last heard. Other members share them.
 	replica      string
 	latest, told *sharding.Member
 	toldTo       *compile.Owner
@@ -90,9 +90,10 @@ func (j *judge) take(owner assignment.Ref, origin assignment.Cluster, replica st
 		return c.owner == owner
 	})
 	for i := range members {
-		c := known[members[i].Target]
-		if delete(known, members[i].Target); c == nil {
-			c = &member{owner: owner, id: rollout.ID{Origin: origin, Target: members[i].Target}}
+		id := members[i].ID(origin)
+		c := known[id.Target]
+		if delete(known, id.Target); c == nil {
+			c = &member{owner: owner, id: id}
 		} else if c.replica != replica {
 			if j.tell(c, sharding.Verdict{}); c.given != 0 {
 				c.given = voidTicket
@@ -144,22 +145,22 @@ func (j *judge) consider(c *member) {
 	}
 	if j.adjourned[c] = true; c.told == nil {
 		// It gets no verdict, but its slot and its weight count.
-		j.gates.Propose(owner, c.id, rollout.Standing(c.latest.Standing), rollout.Change{})
+		j.gates.Propose(owner, c.id, c.latest.Stands(c.id.Origin), rollout.Change{})
 		c.told = &sharding.Member{}
 	}
 }
 
 func (j *judge) hear(owner *compile.Owner, c *member) {
-	m, told := c.latest, c.told
+	m, told, standing := c.latest, c.told, c.latest.Stands(c.id.Origin)
 	switch {
 	case c.given != 0 && m.Ticket == c.given:
 		// The verdict may be in use at this very moment.
 		return
 	case c.given != 0 && m.Used == c.given:
-		j.gates.Report(owner, c.id, rollout.Standing(m.Standing))
+		j.gates.Report(owner, c.id, standing)
 	case c.given == 0 && told != nil && m.Version == told.Version && reflect.DeepEqual(m.Change, told.Change):
-		if c.told = m; m.Standing != told.Standing {
-			j.gates.Report(owner, c.id, rollout.Standing(m.Standing))
+		if c.told = m; standing != told.Stands(c.id.Origin) {
+			j.gates.Report(owner, c.id, standing)
 		}
 		if summoned := j.summon(owner, c); summoned || !c.woken {
 			return
@@ -184,7 +185,7 @@ func (j *judge) summon(owner *compile.Owner, c *member) bool {
 
 func (j *judge) propose(owner *compile.Owner, c *member) {
 	m := c.latest
-	standing, change := rollout.Standing(m.Standing), m.Change.Rollout()
+	standing, change := m.Stands(c.id.Origin), m.Change.Rollout()
 	change.Noticed = j.noticed
 	v := j.gates.Propose(owner, c.id, standing, change)
 	var verdict sharding.Verdict

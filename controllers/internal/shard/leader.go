@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -244,7 +245,7 @@ func (l *Leader) digest(plan *sharding.Plan) {
 			l.hearing.note(change.origin, change.after.Facts)
 			continue
 		}
-		if !reflect.DeepEqual(change.before.Row, change.after.Row) {
+		if !reflect.DeepEqual(change.before.Row, change.after.Row) || !slices.Equal(change.before.Marks, change.after.Marks) {
 			changedRows[change.origin] = true
 		}
 		l.judge.take(change.owner, change.origin, change.after.replica, change.after.Members)

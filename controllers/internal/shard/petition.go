@@ -21,7 +21,8 @@ import (
 // ticket, and the member is compiled again to use it. Once the ticket has changed the verdict is void, so a
 // leader that sees a later ticket knows that its verdict either shows in the member's standing or never will.
 type petitions struct {
-	lastTicket int64
+	// spentTicket is the highest of any member that is gone. The others count for themselves, so that their records are alike.
+	spentTicket int64
 	// verdicts are those of leader.
 	leader   string
 	verdicts *paging.Entries[sharding.Verdict]
@@ -155,14 +156,17 @@ func (j *Journal) Propose(owner *compile.Owner, id rollout.ID, s rollout.Standin
 	}
 	p := r.members[id.Target]
 	if p == nil {
-		p = &petition{origin: id.Origin, Member: sharding.Member{Target: id.Target, Unasked: v.Move == rollout.Advance && !s.Deployed}}
+		p = &petition{origin: id.Origin, Member: sharding.Member{
+			Target: elsewhere(id.Target, id.Origin), Ticket: j.spentTicket, Unasked: v.Move == rollout.Advance && !s.Deployed,
+		}}
 		r.members[id.Target] = p
 	}
 	before := p.Member
 	j.stopActing(p)
-	p.owner, p.unasked, p.Standing, p.Change = j.versions.of(owner), v, sharding.Standing(s), sharding.ChangeOf(c)
+	p.owner, p.unasked, p.Change = j.versions.of(owner), v, sharding.ChangeOf(c)
+	p.Stand(id.Origin, s)
 	if asked := requestOf(owner.Rollout, rejected, s, c); p.Version != p.owner.digest || !p.asked.covers(asked, owner.Rollout.Guard(j.guard).Count) {
-		j.ask(p, asked)
+		p.ask(asked)
 	}
 	if verdict := j.verdicts.Get(sharding.VerdictKey(owner.Ref, id)); verdict != nil && verdict.Ticket == p.Ticket {
 		j.acting[p], p.given = j.leader, rollout.Verdict(verdict.Grant)
@@ -193,9 +197,8 @@ func (j *Journal) petition(owner assignment.Ref, id rollout.ID) *petition {
 }
 
 // ask gives a member a new ticket.
-func (j *Journal) ask(p *petition, asked request) {
-	j.lastTicket++
-	p.Ticket, p.Version, p.asked = j.lastTicket, p.owner.digest, asked
+func (p *petition) ask(asked request) {
+	p.Ticket, p.Version, p.asked = p.Ticket+1, p.owner.digest, asked
 }
 
 func (j *Journal) stopActing(p *petition) (acted bool) {
@@ -217,12 +220,13 @@ func (j *Journal) Report(owner *compile.Owner, id rollout.ID, s rollout.Standing
 		// What is left is certain only after a plain advance.
 		again = p.given.Move != rollout.Advance || p.given.Withdraw || p.asked.witness != ""
 		left := afterwards(p.Change.Rollout(), p.given)
-		p.Used, p.Standing, p.Change = p.Ticket, sharding.Standing(s), sharding.ChangeOf(left)
-		j.ask(p, requestOf(owner.Rollout, p.asked.rejected, s, left))
-	case p.Standing == sharding.Standing(s):
+		p.Used, p.Change = p.Ticket, sharding.ChangeOf(left)
+		p.Stand(id.Origin, s)
+		p.ask(requestOf(owner.Rollout, p.asked.rejected, s, left))
+	case p.Stands(id.Origin) == s:
 		return false
 	default:
-		p.Standing = sharding.Standing(s)
+		p.Stand(id.Origin, s)
 	}
 	j.changed(id.Origin, owner.Ref)
 	return again
@@ -238,6 +242,7 @@ func (j *Journal) Remove(owner *compile.Owner, id rollout.ID) {
 func (j *Journal) remove(owner assignment.Ref, id rollout.ID) {
 	if p := j.petition(owner, id); p != nil {
 		j.stopActing(p)
+		j.spentTicket = max(j.spentTicket, p.Ticket)
 		delete(j.records(id.Origin)[owner].members, id.Target)
 		j.changed(id.Origin, owner)
 	}

@@ -9,9 +9,6 @@ import (
 	"testing"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	configv1 "github.com/pennant-fleet/pennant/api/config/v1beta1"
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	"github.com/pennant-fleet/pennant/controllers/internal/catalog"
 	"github.com/pennant-fleet/pennant/internal/assignment"
@@ -101,10 +98,7 @@ func (s *simulation) elect() {
 
 // replace kills a replica, and gives its clusters to a new one.
 func (s *simulation) replace(at int) {
-	next := &process{id: s.name(), sheets: map[string]*sharding.Sheet{}, Journal: &Journal{
-		catalog: catalog.New(nil), wake: func() {},
-		dirty: map[sheetID]bool{}, petitions: petitions{acting: map[*petition]string{}, versions: versions{}},
-	}}
+	next := &process{id: s.name(), sheets: map[string]*sharding.Sheet{}, Journal: emptyJournal()}
 	s.replicas[at] = next
 	for n, c := range s.sites {
 		if n%len(s.replicas) == at {
@@ -155,8 +149,8 @@ func (s *simulation) lead() {
 		}
 	}
 	for _, c := range s.sites {
-		sheet := c.holder.stored[sharding.SheetKey(s.owner.Ref, sharding.Group(c.id))]
-		s.judge.take(s.owner.Ref, c.id, c.holder.id, sheet.Records[c.id].Members)
+		e, _ := c.holder.stored[sharding.SheetKey(s.owner.Ref, sharding.Group(c.id))].Of(c.id)
+		s.judge.take(s.owner.Ref, c.id, c.holder.id, e.Members)
 	}
 	s.judge.finish(s.woken)
 	clear(s.woken)
@@ -208,7 +202,7 @@ func (s *simulation) step(random *rand.Rand, rough bool) {
 }
 
 func TestTheLimitHoldsAndTheRolloutEndsWhateverIsLateOrLost(t *testing.T) {
-	owner := compile.NewOwner(&configv1.ClusterProfile{ObjectMeta: metav1.ObjectMeta{Name: "app", UID: "app"}})
+	owner := appOwner()
 	owner.Rollout.MaxUpdate = maxUpdate
 	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 0))
