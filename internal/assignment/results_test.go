@@ -1,7 +1,10 @@
 package assignment_test
 
 import (
+	"context"
 	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -48,6 +51,21 @@ func TestOnlyChangedResultsAreDecodedAgain(t *testing.T) {
 	}
 }
 
+func TestAllThatNeedsNoPagesCanBePacked(t *testing.T) {
+	random, results := rand.New(rand.NewPCG(1, 0)), map[string]*pennantv1.BundleReport{}
+	var largest string
+	for stored := (*assignment.Results)(nil); !stored.Paged(); {
+		largest = must(assignment.PackResults(results, stored))
+		for range 50 {
+			results[fmt.Sprint(len(results))] = &pennantv1.BundleReport{Message: fmt.Sprint(random.Perm(50))}
+		}
+		stored = must(paging.Store(t.Context(), results, stored, func(context.Context, []byte, string) (string, error) { return "", nil }))
+	}
+	if opened, err := assignment.OpenResults(largest, nil); err != nil || opened.Get(fmt.Sprint(len(results)-51)) == nil {
+		t.Errorf("%d results do not open: %v", len(results)-50, err)
+	}
+}
+
 func TestUnreadableResultsLeaveTheListAsItIs(t *testing.T) {
 	packed := func(lines string) string { return base64.StdEncoding.EncodeToString(paging.Compress([]byte(lines))) }
 	for text, cause := range map[string]string{
@@ -55,7 +73,7 @@ func TestUnreadableResultsLeaveTheListAsItIs(t *testing.T) {
 		"AAAAAAAA":                        "decompressing",
 		packed("a\t{}\n"):                 "the key of entry 1",
 		packed(`"a"` + "\t{\"key\":1}\n"): "decoding a",
-		packed(strings.Repeat(`"a"`+"\t{}\n", 1<<20)): "exceeds",
+		packed(`"a"` + "\t" + `{"features":[{}` + strings.Repeat(",{}", 1<<17) + "]}\n"): "exceeds",
 	} {
 		if _, err := assignment.OpenResults(text, nil); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%.20s gives %v, which lacks %q", text, err, cause)

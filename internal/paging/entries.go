@@ -67,6 +67,16 @@ func (e *Entries[T]) All() iter.Seq2[string, *T] {
 	}
 }
 
+// Len counts the entries.
+func (e *Entries[T]) Len() (count int) {
+	if e != nil {
+		for _, b := range e.buckets {
+			count += len(b.entries)
+		}
+	}
+	return count
+}
+
 // Paged reports whether the entries live outside the root.
 func (e *Entries[T]) Paged() bool { return e != nil && len(e.buckets) > 1 }
 

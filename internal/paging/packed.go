@@ -7,8 +7,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// maxUnpacked is above anything that an object could hold in clear.
-const maxUnpacked = 4 << 20
+// maxUnpacked leaves a margin. Entries beyond inlineLimit go into pages, and their JSON may decode to fifty times its size.
+const maxUnpacked = inlineLimit + inlineLimit/4
 
 var unpacker = sync.OnceValue(func() *zstd.Decoder {
 	return must(zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxUnpacked), zstd.WithDecoderConcurrency(2)))

@@ -64,7 +64,7 @@ func (g *Gate) rejectIfDue(p Policy, now time.Time) (due time.Time) {
 		return due
 	}
 	named := g.history.entry(p.Undo)
-	if named != nil && !named.rejected() {
+	if named != nil && !named.rejected() && g.canReturnFrom(named.Number) {
 		g.members.wakeAll()
 	} else if p.RollbackAfter == 0 {
 		return due
@@ -91,6 +91,15 @@ func (g *Gate) rejectIfDue(p Policy, now time.Time) (due time.Time) {
 		}
 	}
 	return due
+}
+
+func (g *Gate) canReturnFrom(revision int64) bool {
+	for m := range g.members.all() {
+		if m.CanReturn && m.Revision == revision {
+			return true
+		}
+	}
+	return false
 }
 
 // reject halts the rollout. With an entry, the whole of that revision is rolled back.

@@ -66,6 +66,9 @@ func TestUnreadablePackedResultsFailOnlyTheirCluster(t *testing.T) {
 	c.StopAgent()
 	w.Hub.PatchStatus("AgentReport/"+c.Key.String(), "status: {packed: damaged}")
 	w.WaitNotReady(profile, "1 of 2 clusters failed", "its report cannot be read: status.packed")
+	// This is what a CRD without the field would leave.
+	w.Hub.PatchStatus("AgentReport/"+c.Key.String(), "status: {packed: null, bundles: null}")
+	w.WaitNotReady(profile, "1 of 2 clusters failed", "its report holds 0 of 1 results: upgrade")
 	c.StartAgent()
 	w.WaitReady(profile)
 }

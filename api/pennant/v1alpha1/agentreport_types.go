@@ -79,8 +79,8 @@ type AgentReportStatus struct {
 	// +listType=atomic
 	Bundles []BundleReport `json:"bundles,omitempty"`
 
-	// packed holds all results when there are over 20, as lines of key and JSON,
-	// compressed with Zstandard and in base64. `pennant status` shows them.
+	// packed holds all results when there are over 20, unless pages is set: lines of key
+	// and JSON, compressed with Zstandard and in base64. `pennant status` shows them.
 	// +optional
 	Packed string `json:"packed,omitempty"`
 

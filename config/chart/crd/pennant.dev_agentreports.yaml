@@ -434,8 +434,8 @@ spec:
                 x-kubernetes-list-type: atomic
               packed:
                 description: |-
-                  packed holds all results when there are over 20, as lines of key and JSON,
-                  compressed with Zstandard and in base64. `pennant status` shows them.
+                  packed holds all results when there are over 20, unless pages is set: lines of key
+                  and JSON, compressed with Zstandard and in base64. `pennant status` shows them.
                 type: string
               pages:
                 description: pages lists the Secrets that hold all results, when they

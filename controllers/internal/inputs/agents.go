@@ -3,6 +3,7 @@ package inputs
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"reflect"
 	"sync"
 	"weak"
@@ -60,12 +61,14 @@ type heldReport struct {
 	// Report has Bundles only if they came in pages. Any others stay packed, and are decoded for as long as they are in use.
 	Report
 	packed string
+	// total is how many results the report says it has in itself.
+	total  int
 	opened weak.Pointer[Report]
 }
 
 // open is called with the agent locked. It does not decode again what known has too.
 func (h *heldReport) open(known *assignment.Results) *Report {
-	if h.packed == "" {
+	if h.packed == "" && h.total == 0 {
 		return &h.Report
 	}
 	if report := h.opened.Value(); report != nil {
@@ -75,6 +78,8 @@ func (h *heldReport) open(known *assignment.Results) *Report {
 	var err error
 	if report.Bundles, err = assignment.OpenResults(h.packed, known); err != nil {
 		report.Fault = "its report cannot be read: " + err.Error()
+	} else if held := report.Bundles.Len(); held < h.total {
+		report.Fault = fmt.Sprintf("its report holds %d of %d results: upgrade the hub and its CRDs to the agent's release", held, h.total)
 	}
 	h.opened = weak.Make(report)
 	return report
@@ -138,7 +143,7 @@ func (in *Inputs) readReport(cluster types.NamespacedName, a *agent) {
 		next.Fault = stalled.Message
 	}
 	if len(stored.Status.Pages) == 0 {
-		next.packed = lean.PackedResults(&stored)
+		next.packed, next.total = lean.PackedResults(&stored), int(stored.Status.Total)
 		a.report, a.reportVersion = next, stored.ResourceVersion
 		return
 	}
