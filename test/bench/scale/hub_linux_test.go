@@ -66,7 +66,8 @@ func (h *hub) start(phase string) {
 	h.address = listener.Addr().String()
 	h.must(listener.Close())
 	h.cmd = exec.CommandContext(h.ctx, h.binary, "--kubeconfig", h.server.Kubeconfig, "--cluster-summaries=off", "--log-level=error",
-		"--metrics-bind-address=0", "--health-probe-bind-address=0", "--pprof-bind-address="+h.address, fmt.Sprint("--heartbeat-period=", h.heartbeatPeriod()))
+		"--metrics-bind-address=0", "--health-probe-bind-address=0", "--pprof-bind-address="+h.address,
+		fmt.Sprint("--heartbeat-period=", h.heartbeatPeriod()), fmt.Sprint("--sharding=", *sharded))
 	h.cmd.Env, h.cmd.Stderr = append(os.Environ(), "GOMEMLIMIT="+memoryLimit), os.Stderr
 	h.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	h.must(h.cmd.Start())

@@ -48,6 +48,7 @@ var (
 	hubBinary  = flag.String("hub", "", "pennant-hub binary to measure (default: build one)")
 	profileDir = flag.String("hub-profiles", "", "folder for a CPU and a heap profile of the hub in each phase (default: take none)")
 	heartbeat  = flag.Duration("heartbeat", 0, "the hub's --heartbeat-period (default: 30s, or as much more as keeps the fleet to about 100 a second)")
+	sharded    = flag.Bool("sharding", false, "run the hub as a sharded replica, which leads and serves every cluster")
 	restFor    = flag.Duration("rest", 30*time.Second, "how long to watch the hub at rest")
 )
 
@@ -122,7 +123,12 @@ func (f *fleet) measure() costs {
 
 	delivered := f.agents.deliveries.Load()
 	restart := f.phase("restart", func() { f.b.ReportMetric(f.restart().Seconds(), "restart-s") })
-	f.target("Assignments written by the restart", max(float64(f.agents.deliveries.Load()-delivered), restart.writes["secrets"]), 0)
+	rewritten := float64(f.agents.deliveries.Load() - delivered)
+	if !*sharded {
+		// A write that changes nothing reaches no agent. A replica's journal is in Secrets too.
+		rewritten = max(rewritten, restart.writes["secrets"])
+	}
+	f.target("Assignments written by the restart", rewritten, 0)
 	noteCPU("restart", restart, f.clusters)
 
 	f.phase("narrow-edit", func() { f.b.ReportMetric(f.editNarrowly().Seconds(), "narrow-edit-s") })
