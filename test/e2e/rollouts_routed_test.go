@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -144,6 +145,38 @@ func TestObjectThatMovesToAPacedProfileIsNeverAbsent(t *testing.T) {
 
 	v.clusters[0].StartAgent()
 	v.waitValues("2 2")
+	v.WaitReady(v.profile)
+	moving.ExpectNeverAbsent()
+}
+
+func TestObjectThatMovesToAPacedProfileOutlastsTheLossOfTheAssignments(t *testing.T) {
+	v := newWave(t, harness.Exclusive(t), "", pull, push)
+	last := v.clusters[1]
+	v.Source("app", harness.ConfigMap("{{ .Cluster.metadata.name }}", "1")+harness.ConfigMap("spare-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
+	last.WaitPresent("ConfigMap/spare-c1")
+	v.WaitReady(v.profile)
+	moving := last.Record("ConfigMap/c1")
+
+	v.clusters[0].StopAgent()
+	v.StopHub()
+	for _, c := range v.clusters {
+		v.Hub.Delete("Secret/" + names.Assignment(c.Key.Name))
+	}
+	v.Source("heir", harness.ConfigMap("{{ .Cluster.metadata.name }}", "2")+harness.ConfigMap("spare-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
+	heir := v.ClusterProfile("heir", "maxUpdate: 1\n"+harness.PolicyRefs("heir"))
+	v.Hub.Patch(heir, "metadata: {finalizers: ["+names.Finalizer+"]}")
+	v.Source("app", harness.ConfigMap("other-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
+	v.StartHub()
+	last.WaitReport(func(report *pennantv1.AgentReportStatus) error {
+		return v.Contains(fmt.Sprint(report.Bundles), "waiting for the profile that takes it over")
+	})
+
+	// What the heir no longer wants is not kept for it.
+	v.Source("heir", harness.ConfigMap("{{ .Cluster.metadata.name }}", "2"), names.TemplateAnnotation)
+	last.WaitAbsent("ConfigMap/spare-c1")
+	v.clusters[0].StartAgent()
+	v.waitValues("2 2")
+	v.WaitReady(heir)
 	v.WaitReady(v.profile)
 	moving.ExpectNeverAbsent()
 }

@@ -70,6 +70,8 @@ type Deployer struct {
 	guarded  map[string]protection
 	// grants holds the bundles of RoleRequests.
 	grants map[*bundle]bool
+	// reserved is the Assignment's, which is sorted.
+	reserved []string
 }
 
 // bundle is the agent's side of one assignment.Bundle.
@@ -143,6 +145,10 @@ func (d *Deployer) Assign(next *assignment.Assignment) {
 		d.signal(allRead{})
 	}
 	d.starting = nil
+	if reserved := next.Header().Reserved; !slices.Equal(reserved, d.reserved) {
+		d.reserved = reserved
+		d.signal(reservations{})
+	}
 }
 
 func (d *Deployer) instruct(b *bundle, spec *assignment.Bundle) {

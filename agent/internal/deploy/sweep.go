@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/pennant-fleet/pennant/agent/internal/apply"
@@ -144,6 +145,9 @@ func (s *sweep) unwanted(ctx context.Context, entry held) (bool, error) {
 	heir, certain := d.heir(entry.ID, entitled)
 	if !certain {
 		return false, obstacle{state: pennantv1.StateProgressing, message: "waiting to learn who else wants it", after: removalDelay}
+	} else if heir == nil && d.reserves(entry.ID) {
+		s.await(reservations{})
+		return false, blocked(pennantv1.StateWaiting, "waiting for the profile that takes it over to have its turn")
 	} else if heir == nil {
 		return true, nil
 	}
@@ -152,6 +156,16 @@ func (s *sweep) unwanted(ctx context.Context, entry held) (bool, error) {
 	d.signal(holdings(entry.owner))
 	heir.restart()
 	return false, nil
+}
+
+// reserves allows for a manifest that names no namespace.
+func (d *Deployer) reserves(id inventory.ID) bool {
+	_, reserved := slices.BinarySearch(d.reserved, id.String())
+	if !reserved && id.Namespace == metav1.NamespaceDefault {
+		id.Namespace = ""
+		return d.reserves(id)
+	}
+	return reserved
 }
 
 func (s *sweep) removeRelease(ctx context.Context, entry held) error {

@@ -102,6 +102,8 @@ type topic interface{ isTopic() }
 type (
 	// allRead is signalled when the wants of every track are known.
 	allRead struct{}
+	// reservations is signalled when the Assignment reserves other objects.
+	reservations struct{}
 	// holdings is signalled when an owner may have stopped holding or wanting something.
 	holdings inventory.Owner
 	// bundleReady is signalled when the bundle with that key is ready.
@@ -115,6 +117,7 @@ type (
 )
 
 func (allRead) isTopic()      {}
+func (reservations) isTopic() {}
 func (holdings) isTopic()     {}
 func (bundleReady) isTopic()  {}
 func (dependentsOf) isTopic() {}

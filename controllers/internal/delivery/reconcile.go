@@ -32,6 +32,7 @@ type pass struct {
 	owners  *compile.Catalog
 	// bundles are all that originate in the cluster, wherever they are executed.
 	bundles   []*assignment.Bundle
+	reserved  []string
 	questions assignment.Questions
 	compiled  bool
 	executors map[assignment.Cluster]executor
@@ -120,7 +121,7 @@ func (p *pass) load(ctx context.Context) (err error) {
 			p.Recompile(origin)
 		}
 	}
-	p.bundles = append(p.own(), p.ledger.exports(p.id)...)
+	p.bundles, p.reserved = append(p.own(), p.ledger.exports(p.id)...), p.stored.Header().Reserved
 	return nil
 }
 
@@ -219,7 +220,9 @@ func (p *pass) deliver(ctx context.Context) error {
 			bundles[b.Key] = b
 		}
 	}
-	header := assignment.Header{Watches: p.state.watches, Spent: p.state.spent, Questions: p.questions, Foreign: foreign, Audit: made.audit}
+	header := assignment.Header{
+		Watches: p.state.watches, Spent: p.state.spent, Questions: p.questions, Foreign: foreign, Reserved: p.reserved, Audit: made.audit,
+	}
 	return p.save(ctx, p.id, p.state, p.stored, header, bundles)
 }
 

@@ -15,7 +15,7 @@ import (
 
 // admit replaces a compilation's bundles with those that their rollouts allow.
 func (p *pass) admit(previous []*assignment.Bundle, result *compile.Result) {
-	result.Bundles, p.state.passage = p.Gates.Admit(p.origin(), p.state.passage, previous, result)
+	result.Bundles, p.reserved, p.state.passage = p.Gates.Admit(p.origin(), p.state.passage, previous, result)
 	for _, outcome := range p.state.passage.All() {
 		if outcome.Behind {
 			// What is stored is not what the matches compile to.
@@ -33,7 +33,7 @@ func (p *pass) reportToGates() {
 
 // origin reads compilingFrom without the lock, since only this reconcile writes it.
 func (p *pass) origin() gates.Origin {
-	return gates.Origin{ID: p.id, Fleet: p, Owners: p.owners, Noticed: p.state.compilingFrom}
+	return gates.Origin{ID: p.id, Fleet: p, Owners: p.owners, Noticed: p.state.compilingFrom, Reserves: len(p.reserved) > 0}
 }
 
 // noteBehind keeps the success of an older revision from standing for the one that waits.

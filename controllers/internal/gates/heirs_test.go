@@ -79,7 +79,7 @@ func TestAnObjectThatMovesIsNotDroppedBeforeItsHeirHasAVerdict(t *testing.T) {
 	} {
 		g := &gates.Gates{Remote: leader(c.answered)}
 		origin := gates.Origin{ID: cluster, Fleet: fleet{}, Owners: compile.NewCatalog(owners, nil)}
-		admitted, _ := g.Admit(origin, nil, bundles(t, owners, stored), &compile.Result{Bundles: bundles(t, owners, c.wanted)})
+		admitted, _, _ := g.Admit(origin, nil, bundles(t, owners, stored), &compile.Result{Bundles: bundles(t, owners, c.wanted)})
 		byOwner := map[string]string{}
 		for _, b := range admitted {
 			byOwner[b.Key] = b.Features[0].Revision

@@ -56,10 +56,12 @@ type Origin struct {
 	Owners *compile.Catalog
 	// Noticed is when the hub learnt of the earliest change that is being compiled.
 	Noticed time.Time
+	// Reserves is true if its stored Assignment reserves anything.
+	Reserves bool
 }
 
-// Admit returns the bundles of a compilation that may be stored. Report has to follow once they are.
-func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, result *compile.Result) ([]*assignment.Bundle, Passage) {
+// Admit returns the bundles of a compilation that may be stored, and what their Assignment has to reserve. Report has to follow once they are.
+func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, result *compile.Result) (_ []*assignment.Bundle, reserved []string, _ Passage) {
 	admitted, now := make([]*assignment.Bundle, 0, len(result.Bundles)), time.Now()
 	var proposals []*proposal
 	for _, share := range rollout.Split(o.Fleet, stored, result.Bundles) {
@@ -95,7 +97,7 @@ func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, resul
 			g.arbiter().Remove(owner, rollout.ID{Origin: o.ID, Target: member.Target})
 		}
 	}
-	return admitted, passage
+	return admitted, reservations(o, proposals), passage
 }
 
 // Report tells the gates how an origin's stored bundles stand. It reports whether they have to be admitted again.

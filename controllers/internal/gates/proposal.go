@@ -1,6 +1,7 @@
 package gates
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -87,7 +88,30 @@ func markBequests(proposals []*proposal) {
 	}
 }
 
-// awaitHeirs does the same for an heir that only waits for a Remote's verdict. Both then change in one write.
+// reservations names what the owners that wait for their turn would gain. A bundle that seems new may be deployed
+// already, as after a restore. Only the agent then knows what it drops, and has to keep that for its heir.
+func reservations(o Origin, proposals []*proposal) (names []string) {
+	if !o.Reserves && !slices.ContainsFunc(proposals, (*proposal).seemsNew) {
+		return nil
+	}
+	for _, p := range proposals {
+		if p.ID.Target == o.ID && p.change.Pending && !p.change.Preview && p.verdict.Move == rollout.Keep {
+			names = slices.AppendSeq(names, maps.Keys(p.moved().gained))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// seemsNew is true from a member's first delivery until it is healthy, by when it has pruned.
+func (p *proposal) seemsNew() bool {
+	if !p.standing.Deployed {
+		return p.verdict.Move == rollout.Advance
+	}
+	return !p.standing.Proven && !p.standing.CanReturn
+}
+
+// awaitHeirs does what markBequests does for an heir that only waits for a Remote's verdict. Both then change in one write.
 func (g *Gates) awaitHeirs(proposals []*proposal) {
 	unanswered := func(p *proposal) bool {
 		return p.change.Pending && !p.change.Preview && !p.restrained && p.verdict.Move == rollout.Keep
