@@ -39,8 +39,8 @@ type Header struct {
 	Spent Spent `json:"spent,omitempty"`
 	// Foreign is true if a bundle originates in another cluster.
 	Foreign bool `json:"foreign,omitempty"`
-	// Reserved names objects and releases, as Ref does, that a bundle will take over once it has its turn. They must not be removed.
-	Reserved []string `json:"reserved,omitempty"`
+	// Reserved has what the owners that wait for their turn will take over.
+	Reserved []Reservation `json:"reserved,omitempty"`
 	// Audit asks the agent to examine its cluster once. Each new value asks again.
 	Audit string `json:"audit,omitempty"`
 }

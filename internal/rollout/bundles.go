@@ -79,8 +79,16 @@ func contents(features []assignment.Feature, include func(assignment.Unit) bool)
 	return all
 }
 
-// Describe names the objects and releases in the contents. It passes over what cannot be read.
+// Describe names the objects and releases in the contents.
 func Describe(read func(assignment.Content) ([]assignment.Item, error), all []assignment.Content) (names []string) {
+	for _, ref := range refsIn(read, all...) {
+		names = append(names, ref.String())
+	}
+	return names
+}
+
+// refsIn passes over what cannot be read.
+func refsIn(read func(assignment.Content) ([]assignment.Item, error), all ...assignment.Content) (refs []assignment.Ref) {
 	for _, content := range all {
 		items, _ := read(content)
 		for _, item := range items {
@@ -88,8 +96,8 @@ func Describe(read func(assignment.Content) ([]assignment.Item, error), all []as
 			if item.Release != nil {
 				ref = assignment.Ref{Kind: "Helm release", Namespace: item.Release.Spec.StorageNamespace, Name: item.Release.Spec.ReleaseName}
 			}
-			names = append(names, ref.String())
+			refs = append(refs, ref)
 		}
 	}
-	return names
+	return refs
 }

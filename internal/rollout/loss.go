@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
@@ -86,11 +87,11 @@ func (s *Share) emptied(p Policy, c Compilation, g *group) []assignment.Content 
 	}
 	arriving := s.namesOnlyIn(left, g.storedContents(func(u assignment.Unit) bool { return !dry(u) }))
 	return slices.DeleteFunc(gone, func(content assignment.Content) bool {
-		return slices.ContainsFunc(Describe(s.fleet.Items, []assignment.Content{content}), func(name string) bool { return arriving[name] })
+		return slices.ContainsFunc(refsIn(s.fleet.Items, content), func(ref assignment.Ref) bool { return arriving[ref] })
 	})
 }
 
-func (s *Share) namesOnlyIn(these, notThose []assignment.Content) map[string]bool {
+func (s *Share) namesOnlyIn(these, notThose []assignment.Content) map[assignment.Ref]bool {
 	// What is in both need not be read.
 	these = slices.DeleteFunc(slices.Clone(these), func(this assignment.Content) bool {
 		return slices.ContainsFunc(notThose, func(that assignment.Content) bool { return this.Digest == that.Digest })
@@ -98,23 +99,23 @@ func (s *Share) namesOnlyIn(these, notThose []assignment.Content) map[string]boo
 	if len(these) == 0 {
 		return nil
 	}
-	only := map[string]bool{}
-	for _, name := range Describe(s.fleet.Items, these) {
+	only := map[assignment.Ref]bool{}
+	for _, name := range refsIn(s.fleet.Items, these...) {
 		only[name] = true
 	}
-	for _, name := range Describe(s.fleet.Items, notThose) {
+	for _, name := range refsIn(s.fleet.Items, notThose...) {
 		delete(only, name)
 	}
 	return only
 }
 
-// Moves returns the names of the objects and releases that the member would drop, and of those that it would gain.
-func (s *Share) Moves() (dropped, gained map[string]bool) {
+// Moves returns the objects and releases that the member would drop, and those that it would gain.
+func (s *Share) Moves() (dropped, gained assignment.Objects) {
 	var before, after []assignment.Content
 	for _, g := range s.groups {
 		if slices.ContainsFunc(g.pairs, func(p pair) bool { return s.updates(g, p) || s.deletes(g, p) }) {
 			before, after = append(before, g.storedContents(nil)...), append(after, g.wantedContents()...)
 		}
 	}
-	return s.namesOnlyIn(before, after), s.namesOnlyIn(after, before)
+	return assignment.ObjectsOf(maps.Keys(s.namesOnlyIn(before, after))), assignment.ObjectsOf(maps.Keys(s.namesOnlyIn(after, before)))
 }

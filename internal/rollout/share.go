@@ -193,6 +193,21 @@ func (s *Share) Paused() bool {
 	return false
 }
 
+// Uncertain reports whether the member may want more than the compilation shows.
+func (s *Share) Uncertain(c Compilation) bool {
+	return slices.ContainsFunc(s.groups, func(g *group) bool {
+		return !g.ended() && (!c.Complete || slices.ContainsFunc(g.wantedFeatures(), func(f assignment.Feature) bool { return f.Hold != nil || f.Incomplete }))
+	})
+}
+
+// User is set if the owner is a tenant's.
+func (s *Share) User() string { return s.first().User }
+
+// MayKeep is that of their bundles.
+func (s *Share) MayKeep(other *Share) bool { return s.first().MayKeep(other.first()) }
+
+func (s *Share) first() *assignment.Bundle { return s.groups[0].pairs[0].wanted }
+
 func (g *group) key() string { return g.pairs[0].wanted.Key }
 
 // ended reports whether the bundle is withdrawn from the member as a whole.

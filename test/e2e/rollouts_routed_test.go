@@ -168,8 +168,13 @@ func TestObjectThatMovesToAPacedProfileOutlastsTheLossOfTheAssignments(t *testin
 	v.Source("app", harness.ConfigMap("other-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
 	v.StartHub()
 	last.WaitReport(func(report *pennantv1.AgentReportStatus) error {
-		return v.Contains(fmt.Sprint(report.Bundles), "waiting for the profile that takes it over")
+		return v.Contains(fmt.Sprint(report.Bundles), "to have its turn and take it over")
 	})
+
+	v.Source("heir", `{{ fail "a slip" }}`, names.TemplateAnnotation)
+	v.WaitNotReady(heir, "a slip")
+	last.Barrier()
+	last.WaitPresent("ConfigMap/spare-c1")
 
 	// What the heir no longer wants is not kept for it.
 	v.Source("heir", harness.ConfigMap("{{ .Cluster.metadata.name }}", "2"), names.TemplateAnnotation)

@@ -140,6 +140,29 @@ func TestATenantNeitherTakesNorKeepsWhatItMayNotWrite(t *testing.T) {
 	c.WaitValue("shared", "shop")
 }
 
+func TestATenantsPausedRolloutKeepsNothingOfAnAdministrators(t *testing.T) {
+	w := harness.New(t)
+	c := w.Cluster("push", harness.Push)
+	request := grantShop(w, everythingButJobs)
+	w.Source("shops", harness.ConfigMap("own", "shop"))
+	shops := applyAsShops(w, "ClusterProfile", "shops", harness.PolicyRefs("shops"))
+	admins := w.ClusterProfile("admins", asManifest(w, "admins", "kept", "admin"))
+	w.WaitReady(shops)
+	w.WaitReady(admins)
+
+	w.Hub.Annotate(shops, names.PauseRolloutAnnotation, "true")
+	w.WaitReady(shops)
+	w.Source("shops", harness.ConfigMap("own", "shop")+harness.ConfigMap("kept", "shop")+harness.ConfigMap("later", "shop")+
+		"---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {namespace: $NS, name: shop}}")
+	w.WaitNotReady(shops, "paused")
+	later := w.ClusterProfile("later", asManifest(w, "later", "later", "admin"))
+	w.WaitReady(later)
+
+	w.Hub.Delete(admins, later, request)
+	c.WaitAbsent("ConfigMap/kept", "ConfigMap/later", "Role/shop")
+	w.Hub.WaitAbsent(admins, later, request)
+}
+
 func TestRightsGoOnlyWithTheirLastRoleRequestAndNeverPassToTheTenant(t *testing.T) {
 	w := harness.New(t)
 	c := w.Cluster("push", harness.Push)

@@ -8,6 +8,7 @@ package deploy
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -70,8 +71,8 @@ type Deployer struct {
 	guarded  map[string]protection
 	// grants holds the bundles of RoleRequests.
 	grants map[*bundle]bool
-	// reserved is the Assignment's, which is sorted.
-	reserved []string
+	// reserved is the Assignment's.
+	reserved []assignment.Reservation
 }
 
 // bundle is the agent's side of one assignment.Bundle.
@@ -145,7 +146,7 @@ func (d *Deployer) Assign(next *assignment.Assignment) {
 		d.signal(allRead{})
 	}
 	d.starting = nil
-	if reserved := next.Header().Reserved; !slices.Equal(reserved, d.reserved) {
+	if reserved := next.Header().Reserved; !reflect.DeepEqual(reserved, d.reserved) {
 		d.reserved = reserved
 		d.signal(reservations{})
 	}

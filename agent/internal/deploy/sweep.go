@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/pennant-fleet/pennant/agent/internal/apply"
@@ -145,11 +144,9 @@ func (s *sweep) unwanted(ctx context.Context, entry held) (bool, error) {
 	heir, certain := d.heir(entry.ID, entitled)
 	if !certain {
 		return false, obstacle{state: pennantv1.StateProgressing, message: "waiting to learn who else wants it", after: removalDelay}
-	} else if heir == nil && d.reserves(entry.ID) {
-		s.await(reservations{})
-		return false, blocked(pennantv1.StateWaiting, "waiting for the profile that takes it over to have its turn")
 	} else if heir == nil {
-		return true, nil
+		err := s.awaitReserver(entry)
+		return err == nil, err
 	}
 	d.Inventory.Hold(heir.owner, heir.bundle.spec.Name, entry.As(heir.goal.user()))
 	d.Inventory.Unsettle(heir.owner)
@@ -158,14 +155,16 @@ func (s *sweep) unwanted(ctx context.Context, entry held) (bool, error) {
 	return false, nil
 }
 
-// reserves allows for a manifest that names no namespace.
-func (d *Deployer) reserves(id inventory.ID) bool {
-	_, reserved := slices.BinarySearch(d.reserved, id.String())
-	if !reserved && id.Namespace == metav1.NamespaceDefault {
-		id.Namespace = ""
-		return d.reserves(id)
+// awaitReserver returns nil unless the entry would be deleted, and is reserved. Call it under the lock.
+func (s *sweep) awaitReserver(entry held) error {
+	for _, r := range s.d.reserved {
+		if !s.leave && r.Binds(s.spec) && r.Objects.Has(entry.Ref()) {
+			s.await(reservations{})
+			s.await(holdings(entry.owner))
+			return blocked(pennantv1.StateWaiting, "waiting for %s to have its turn and take it over", r.Owner)
+		}
 	}
-	return reserved
+	return nil
 }
 
 func (s *sweep) removeRelease(ctx context.Context, entry held) error {

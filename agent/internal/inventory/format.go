@@ -64,9 +64,12 @@ func (id ID) IsRelease() bool { return id.Kind == releaseKind }
 // GroupKind returns the kind of an object.
 func (id ID) GroupKind() schema.GroupKind { return schema.GroupKind{Group: id.Group, Kind: id.Kind} }
 
-func (id ID) String() string {
-	return assignment.Ref{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}.String()
+// Ref is how the hub names it.
+func (id ID) Ref() assignment.Ref {
+	return assignment.Ref{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}
 }
+
+func (id ID) String() string { return id.Ref().String() }
 
 // Entry is one object or Helm release that may exist because of the agent.
 type Entry struct {

@@ -32,7 +32,7 @@ type pass struct {
 	owners  *compile.Catalog
 	// bundles are all that originate in the cluster, wherever they are executed.
 	bundles   []*assignment.Bundle
-	reserved  []string
+	reserved  []assignment.Reservation
 	questions assignment.Questions
 	compiled  bool
 	executors map[assignment.Cluster]executor

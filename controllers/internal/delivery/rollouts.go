@@ -33,7 +33,7 @@ func (p *pass) reportToGates() {
 
 // origin reads compilingFrom without the lock, since only this reconcile writes it.
 func (p *pass) origin() gates.Origin {
-	return gates.Origin{ID: p.id, Fleet: p, Owners: p.owners, Noticed: p.state.compilingFrom, Reserves: len(p.reserved) > 0}
+	return gates.Origin{ID: p.id, Fleet: p, Owners: p.owners, Noticed: p.state.compilingFrom, Reserved: p.reserved}
 }
 
 // noteBehind keeps the success of an older revision from standing for the one that waits.

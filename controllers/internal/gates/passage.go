@@ -56,12 +56,12 @@ type Origin struct {
 	Owners *compile.Catalog
 	// Noticed is when the hub learnt of the earliest change that is being compiled.
 	Noticed time.Time
-	// Reserves is true if its stored Assignment reserves anything.
-	Reserves bool
+	// Reserved is that of its stored Assignment.
+	Reserved []assignment.Reservation
 }
 
 // Admit returns the bundles of a compilation that may be stored, and what their Assignment has to reserve. Report has to follow once they are.
-func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, result *compile.Result) (_ []*assignment.Bundle, reserved []string, _ Passage) {
+func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, result *compile.Result) ([]*assignment.Bundle, []assignment.Reservation, Passage) {
 	admitted, now := make([]*assignment.Bundle, 0, len(result.Bundles)), time.Now()
 	var proposals []*proposal
 	for _, share := range rollout.Split(o.Fleet, stored, result.Bundles) {

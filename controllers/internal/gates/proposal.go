@@ -1,12 +1,12 @@
 package gates
 
 import (
-	"maps"
 	"slices"
 	"time"
 
 	libv1 "github.com/pennant-fleet/pennant/api/lib/v1beta1"
 	pennantv1 "github.com/pennant-fleet/pennant/api/pennant/v1alpha1"
+	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/compile"
 	"github.com/pennant-fleet/pennant/internal/rollout"
 )
@@ -28,7 +28,7 @@ type proposal struct {
 }
 
 // moves names the objects that a change takes from a member, and gives it.
-type moves struct{ dropped, gained map[string]bool }
+type moves struct{ dropped, gained assignment.Objects }
 
 func (g *Gates) prepare(owner *compile.Owner, share *rollout.Share, compilation rollout.Compilation) *proposal {
 	p := &proposal{Share: share, owner: owner, compilation: compilation, standing: share.Standing()}
@@ -65,12 +65,11 @@ func (p *proposal) bequeaths(to *proposal) bool {
 	if to.Owner == p.Owner || to.ID.Target != p.ID.Target || to.change.Bequeaths {
 		return false
 	}
-	for name := range p.moved().dropped {
-		if to.moved().gained[name] {
-			return true
-		}
+	// A tenant decides how long its own rollout takes.
+	if (to.restrained || to.change.Loss.InUpdate) && !to.MayKeep(p.Share) {
+		return false
 	}
-	return false
+	return slices.ContainsFunc(p.moved().dropped, func(ref assignment.Ref) bool { return to.moved().gained.Has(ref) })
 }
 
 // markBequests keeps an object that moves to a paced owner from being deleted while that owner waits for its slot.
@@ -86,29 +85,6 @@ func markBequests(proposals []*proposal) {
 			}
 		}
 	}
-}
-
-// reservations names what the owners that wait for their turn would gain. A bundle that seems new may be deployed
-// already, as after a restore. Only the agent then knows what it drops, and has to keep that for its heir.
-func reservations(o Origin, proposals []*proposal) (names []string) {
-	if !o.Reserves && !slices.ContainsFunc(proposals, (*proposal).seemsNew) {
-		return nil
-	}
-	for _, p := range proposals {
-		if p.ID.Target == o.ID && p.change.Pending && !p.change.Preview && p.verdict.Move == rollout.Keep {
-			names = slices.AppendSeq(names, maps.Keys(p.moved().gained))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// seemsNew is true from a member's first delivery until it is healthy, by when it has pruned.
-func (p *proposal) seemsNew() bool {
-	if !p.standing.Deployed {
-		return p.verdict.Move == rollout.Advance
-	}
-	return !p.standing.Proven && !p.standing.CanReturn
 }
 
 // awaitHeirs does what markBequests does for an heir that only waits for a Remote's verdict. Both then change in one write.

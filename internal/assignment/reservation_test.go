@@ -1,0 +1,51 @@
+package assignment_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/pennant-fleet/pennant/internal/assignment"
+)
+
+func TestObjectsAllowForAMissingNamespace(t *testing.T) {
+	objects := assignment.ObjectsOf(slices.Values([]assignment.Ref{
+		{Kind: "Secret", Namespace: "web", Name: "tls"}, {Kind: "ClusterIssuer", Namespace: "apps", Name: "acme"},
+		{Kind: "Secret", Namespace: "apps", Name: "tls"}, {Kind: "ConfigMap", Name: "settings"},
+	}))
+	for ref, want := range map[assignment.Ref]bool{
+		{Kind: "Secret", Namespace: "apps", Name: "tls"}:            true,
+		{Kind: "Secret", Namespace: "web", Name: "tls"}:             true,
+		{Kind: "ClusterIssuer", Name: "acme"}:                       true,
+		{Kind: "ConfigMap", Namespace: "default", Name: "settings"}: true,
+		{Kind: "Secret", Namespace: "other", Name: "tls"}:           false,
+		{Kind: "Secret", Namespace: "web", Name: "settings"}:        false,
+		{Kind: "Service", Name: "tls"}:                              false,
+	} {
+		if got := objects.Has(ref); got != want {
+			t.Errorf("Has(%s) is %t", ref, got)
+		}
+	}
+}
+
+func TestWhomAReservationBinds(t *testing.T) {
+	heir := assignment.Ref{Kind: "Profile", Namespace: "team", Name: "heir"}
+	for name, c := range map[string]struct {
+		user   string
+		bundle assignment.Bundle
+		want   bool
+	}{
+		"a first delivery":                 {want: true},
+		"a tenant, for an administrator":   {bundle: assignment.Bundle{User: "team"}, want: true},
+		"a tenant, for itself":             {user: "team", bundle: assignment.Bundle{User: "team"}, want: true},
+		"an administrator, for a tenant":   {user: "team"},
+		"a tenant, for another":            {user: "team", bundle: assignment.Bundle{User: "rival"}},
+		"a RoleRequest":                    {bundle: assignment.Bundle{Grants: "team"}},
+		"the heir itself":                  {bundle: assignment.Bundle{Owner: heir}},
+		"a bundle that has been healthy":   {bundle: assignment.Bundle{Stamp: assignment.Stamp{Proven: true}}},
+		"one that changes or is returning": {bundle: assignment.Bundle{Stamp: assignment.Stamp{Fallback: &assignment.Fallback{}}}},
+	} {
+		if got := (&assignment.Reservation{Owner: heir, User: c.user}).Binds(&c.bundle); got != c.want {
+			t.Errorf("%s: bound is %t", name, got)
+		}
+	}
+}
