@@ -158,8 +158,10 @@ func TestATenantsPausedRolloutKeepsNothingOfAnAdministrators(t *testing.T) {
 	later := w.ClusterProfile("later", asManifest(w, "later", "later", "admin"))
 	w.WaitReady(later)
 
-	w.Hub.Delete(admins, later, request)
-	c.WaitAbsent("ConfigMap/kept", "ConfigMap/later", "Role/shop")
+	w.Hub.Delete(admins, later)
+	c.WaitAbsent("ConfigMap/kept", "ConfigMap/later")
+	w.Hub.Delete(request)
+	c.WaitAbsent("Role/shop")
 	w.Hub.WaitAbsent(admins, later, request)
 }
 
