@@ -34,11 +34,12 @@ import (
 )
 
 var (
-	seedFlag   = flag.Uint64("seed", 1, "seed of the edits and faults; 0 picks one")
-	faultCount = flag.Int("faults", 0, "how many faults to inject at least; 0 is the short run, with one of each kind")
-	patience   = flag.Duration("patience", 3*time.Minute, "how long the fleet may take to recover")
-	programDir = flag.String("programs", "", "folder that holds pennant-hub and pennant-agent; by default they are built")
-	logDir     = flag.String("logs", "", "folder in which to leave the journal, the logs and the last state of Git")
+	seedFlag     = flag.Uint64("seed", 1, "seed of the edits and faults; 0 picks one")
+	faultCount   = flag.Int("faults", 0, "how many faults to inject at least; 0 is the short run, with one of each kind")
+	replicaCount = flag.Int("replicas", 0, "how many replicas of a sharded hub to run; 0 is one hub without sharding")
+	patience     = flag.Duration("patience", 3*time.Minute, "how long the fleet may take to recover")
+	programDir   = flag.String("programs", "", "folder that holds pennant-hub and pennant-agent; by default they are built")
+	logDir       = flag.String("logs", "", "folder in which to leave the journal, the logs and the last state of Git")
 )
 
 // run is one seeded series of rounds.
@@ -91,7 +92,7 @@ func startRun(t *testing.T) *run {
 	if r.seed == 0 {
 		r.seed = rand.Uint64N(1e9) + 1
 	}
-	replay := fmt.Sprintf("go test -count=1 -v ./test/chaos -args -seed=%d -faults=%d", r.seed, *faultCount)
+	replay := fmt.Sprintf("go test -count=1 -v ./test/chaos -args -seed=%d -faults=%d -replicas=%d", r.seed, *faultCount, *replicaCount)
 	t.Log("to replay:", replay)
 	dir := *logDir
 	if dir == "" {
@@ -186,7 +187,10 @@ func (r *run) diagnosis() string {
 		status, _ := yaml.Marshal(report.Status)
 		text += fmt.Sprintf("--- the AgentReport of %s\n%s", report.Name, status)
 	}
-	return text + fmt.Sprintf("--- the hub's log\n%s\n--- the pull agent's log\n%s", tail(r.hub.log, 40), tail(r.agent.log, 25))
+	for _, p := range slices.Concat(r.hub, r.agent) {
+		text += fmt.Sprintf("--- the log of %s\n%s\n", p.name, tail(p.log, 30))
+	}
+	return text
 }
 
 // retry is for the test's own requests, which may meet a connection that died with an API server.

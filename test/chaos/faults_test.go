@@ -26,7 +26,7 @@ type fault struct {
 }
 
 func outages() []fault {
-	return []fault{
+	return append([]fault{
 		{"kill the hub", (*run).killHub},
 		{"kill the hub, and lose its chunks", (*run).loseChunks},
 		{"kill the pull agent", (*run).killAgent},
@@ -34,7 +34,7 @@ func outages() []fault {
 		{"cut a link", (*run).cutLink},
 		{"stall a link", (*run).stallLink},
 		{"silence a link's connections", (*run).silenceLink},
-	}
+	}, handovers()...)
 }
 
 func restarts() []fault {
@@ -154,7 +154,7 @@ func (r *run) tamper() {
 	}
 }
 
-func (r *run) kill(p *process, m moment) {
+func (r *run) kill(p processes, m moment) {
 	r.strikeAt(m, func() {
 		p.kill()
 		// A request that has not been passed on yet is lost with its sender.
@@ -182,7 +182,7 @@ func (r *run) killAgent() {
 
 func (r *run) killHelm() {
 	c := r.rand.IntN(clusterCount)
-	r.kill([...]*process{push: r.hub, pull: r.agent}[c], pick(r, r.helmMoments(c)))
+	r.kill([...]processes{push: r.hub, pull: r.agent}[c], pick(r, r.helmMoments(c)))
 }
 
 func (r *run) restartManagement() {

@@ -34,7 +34,7 @@ type fleet struct {
 
 	management apiServer
 	clusters   [clusterCount]apiServer
-	hub, agent *process
+	hub, agent processes
 	// hubLink and agentLink lead to the management cluster, and clusterLinks from each cluster's agent to it.
 	hubLink, agentLink *link
 	clusterLinks       [clusterCount]*link
@@ -69,8 +69,8 @@ func startFleet(t *testing.T, dir string) *fleet {
 	f.agentLink = newLink(t, "pull agent to management cluster", f.management.Cluster)
 	f.clusterLinks[push] = newLink(t, "hub to push cluster", f.clusters[push].Cluster)
 	f.clusterLinks[pull] = newLink(t, "pull agent to its cluster", f.clusters[pull].Cluster)
-	f.hub = f.newProcess("hub", filepath.Join(programs, "pennant-hub"), f.hubLink)
-	f.agent = f.newProcess("agent", filepath.Join(programs, "pennant-agent"), f.clusterLinks[pull])
+	f.hub = f.newHub(filepath.Join(programs, "pennant-hub"))
+	f.agent = processes{f.newProcess("agent", filepath.Join(programs, "pennant-agent"), f.clusterLinks[pull])}
 	f.hub.start()
 	return f
 }
@@ -102,10 +102,11 @@ func newPlane(t *testing.T) *servers.Plane {
 	return plane
 }
 
-func (f *fleet) newProcess(name, program string, to *link) *process {
+func (f *fleet) newProcess(name, program string, to *link, flags ...string) *process {
 	p := &process{t: f.t, journal: f.journal, name: "the " + name, log: filepath.Join(f.dir, name+".log"), command: []string{
 		program, "--kubeconfig", f.write(name+".kubeconfig", string(to.kubeconfig(f.t))), "--metrics-bind-address=0", "--health-probe-bind-address=0",
 	}}
+	p.command = append(p.command, flags...)
 	f.t.Cleanup(p.kill)
 	return p
 }

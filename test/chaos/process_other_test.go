@@ -5,3 +5,6 @@ package chaos_test
 import "os/exec"
 
 func endWithParent(*exec.Cmd) {}
+
+func (p *process) freeze() { p.t.Error("-replicas needs Linux") }
+func (*process) thaw()     {}

@@ -5,7 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -23,6 +25,10 @@ type process struct {
 
 	mu   sync.Mutex
 	stop func()
+	// latest is the last that was started.
+	latest atomic.Pointer[os.Process]
+	// interrupted is true if it was asked to end.
+	interrupted atomic.Bool
 }
 
 func (p *process) start() {
@@ -63,14 +69,32 @@ func (p *process) run(ctx context.Context) {
 	cmd.Env = append([]string{"HTTP2_READ_IDLE_TIMEOUT_SECONDS=4", "HTTP2_PING_TIMEOUT_SECONDS=4"}, os.Environ()...)
 	cmd.Stdout, cmd.Stderr = log, log
 	endWithParent(cmd)
-	switch err := cmd.Run(); {
+	if err = cmd.Start(); err == nil {
+		p.latest.Store(cmd.Process)
+		err = cmd.Wait()
+	}
+	switch interrupted := p.interrupted.Swap(false); {
 	case ctx.Err() != nil:
+	case interrupted && (err == nil || strings.HasSuffix(err.Error(), os.Interrupt.String())):
 	case cmd.ProcessState.ExitCode() == 1:
 		// It could not start, or has lost its Lease.
 		p.journal.note("%s exits by itself: %s", p.name, tail(p.log, 1))
 	default:
 		p.t.Errorf("%s crashed (%v); its log ends:\n%s", p.name, err, tail(p.log, 80))
 	}
+}
+
+// signal does nothing between two runs.
+func (p *process) signal(s os.Signal) {
+	if running := p.latest.Load(); running != nil {
+		_ = running.Signal(s)
+	}
+}
+
+// interrupt has the process end in order. It is then started again.
+func (p *process) interrupt() {
+	p.interrupted.Store(true)
+	p.signal(os.Interrupt)
 }
 
 // kill sends SIGKILL, and returns when the process is gone.

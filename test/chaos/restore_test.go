@@ -57,9 +57,10 @@ func (r *run) replaceEtcd(from backup) {
 // disturb leaves each process running through a restore, kills it, or keeps it out until Git has been applied.
 func (r *run) disturb() {
 	for _, party := range []struct {
-		*process
+		processes
+		name string
 		link *link
-	}{{r.hub, r.hubLink}, {r.agent, r.agentLink}} {
+	}{{r.hub, "the hub", r.hubLink}, {r.agent, "the agent", r.agentLink}} {
 		switch choice := r.rand.IntN(5); {
 		case choice == 0 && r.long:
 			r.journal.note("%s is killed", party.name)
