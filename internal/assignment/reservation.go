@@ -38,9 +38,8 @@ type Reservation struct {
 	Objects Objects `json:"objects"`
 }
 
-// Binds reports whether b has to keep the objects. That is for a bundle which has yet to be healthy:
-// it may hold more than the hub knows of. The hub itself keeps any other from dropping them.
+// Binds reports whether b has to keep the objects. Neither a rollback nor the revocation of rights waits for an heir.
 func (r *Reservation) Binds(b *Bundle) bool {
-	unproven := !b.Stamp.Proven && b.Stamp.Fallback == nil
-	return unproven && b.Grants == "" && b.Owner != r.Owner && (&Bundle{User: r.User}).MayKeep(b)
+	returning := !b.Stamp.Proven && b.Stamp.Fallback != nil && b.Stamp.Fallback.Revision == b.Stamp.Revision
+	return !returning && b.Grants == "" && b.Owner != r.Owner && (&Bundle{User: r.User}).MayKeep(b)
 }

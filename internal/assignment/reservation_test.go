@@ -29,20 +29,25 @@ func TestObjectsAllowForAMissingNamespace(t *testing.T) {
 
 func TestWhomAReservationBinds(t *testing.T) {
 	heir := assignment.Ref{Kind: "Profile", Namespace: "team", Name: "heir"}
+	stamped := func(revision int64, proven bool) assignment.Bundle {
+		fallback := &assignment.Fallback{Provenance: assignment.Provenance{Revision: 1}}
+		return assignment.Bundle{Stamp: assignment.Stamp{Provenance: assignment.Provenance{Revision: revision}, Proven: proven, Fallback: fallback}}
+	}
 	for name, c := range map[string]struct {
 		user   string
 		bundle assignment.Bundle
 		want   bool
 	}{
-		"a first delivery":                 {want: true},
-		"a tenant, for an administrator":   {bundle: assignment.Bundle{User: "team"}, want: true},
-		"a tenant, for itself":             {user: "team", bundle: assignment.Bundle{User: "team"}, want: true},
-		"an administrator, for a tenant":   {user: "team"},
-		"a tenant, for another":            {user: "team", bundle: assignment.Bundle{User: "rival"}},
-		"a RoleRequest":                    {bundle: assignment.Bundle{Grants: "team"}},
-		"the heir itself":                  {bundle: assignment.Bundle{Owner: heir}},
-		"a bundle that has been healthy":   {bundle: assignment.Bundle{Stamp: assignment.Stamp{Proven: true}}},
-		"one that changes or is returning": {bundle: assignment.Bundle{Stamp: assignment.Stamp{Fallback: &assignment.Fallback{}}}},
+		"a first delivery":               {want: true},
+		"a tenant, for an administrator": {bundle: assignment.Bundle{User: "team"}, want: true},
+		"a tenant, for itself":           {user: "team", bundle: assignment.Bundle{User: "team"}, want: true},
+		"an administrator, for a tenant": {user: "team"},
+		"a tenant, for another":          {user: "team", bundle: assignment.Bundle{User: "rival"}},
+		"a RoleRequest":                  {bundle: assignment.Bundle{Grants: "team"}},
+		"the heir itself":                {bundle: assignment.Bundle{Owner: heir}},
+		"a change":                       {bundle: stamped(2, false), want: true},
+		"a rollback":                     {bundle: stamped(1, false)},
+		"a withdrawal long after that":   {bundle: stamped(1, true), want: true},
 	} {
 		if got := (&assignment.Reservation{Owner: heir, User: c.user}).Binds(&c.bundle); got != c.want {
 			t.Errorf("%s: bound is %t", name, got)

@@ -149,6 +149,66 @@ func TestObjectThatMovesToAPacedProfileIsNeverAbsent(t *testing.T) {
 	moving.ExpectNeverAbsent()
 }
 
+func TestObjectsThatPacedProfilesSwapAreNeverAbsent(t *testing.T) {
+	// With the lower tier, the profile that goes first meets no conflict which would keep it from pruning.
+	v := newWave(t, harness.New(t), "maxUpdate: 1\ntier: 50", pull, push)
+	theirs := harness.ConfigMap("theirs-{{ .Cluster.metadata.name }}", "x")
+	v.Source("other", theirs, names.TemplateAnnotation)
+	other := v.ClusterProfile("other", "maxUpdate: 1\n"+harness.PolicyRefs("other"))
+	v.WaitProgress(other, "2/2")
+	first := v.clusters[0]
+	recordings := []*harness.Recording{first.Record("ConfigMap/c0"), first.Record("ConfigMap/theirs-c0"), v.clusters[1].Record("ConfigMap/c1")}
+
+	// The pauses let both edits arrive before either is rolled out.
+	for _, profile := range []string{v.profile, other} {
+		v.Hub.Annotate(profile, names.PauseRolloutAnnotation, "true")
+		v.WaitReady(profile)
+	}
+	v.Source("app", theirs, names.TemplateAnnotation)
+	v.Source("other", harness.ConfigMap("{{ .Cluster.metadata.name }}", "2"), names.TemplateAnnotation)
+	v.WaitNotReady(v.profile)
+	v.WaitNotReady(other)
+	v.Hub.Annotate(v.profile, names.PauseRolloutAnnotation, "false")
+	v.WaitNotReady(v.profile, "to have its turn and take it over")
+
+	v.Hub.Annotate(other, names.PauseRolloutAnnotation, "false")
+	v.waitValues("2 2")
+	v.WaitReady(other)
+	v.WaitReady(v.profile)
+	for _, recording := range recordings {
+		recording.ExpectNeverAbsent()
+	}
+}
+
+func TestObjectThatMovesAlongAChainToAPacedProfileIsNeverAbsent(t *testing.T) {
+	v := newWave(t, harness.New(t), "", pull, push)
+	give := func(source, name, value string) {
+		v.Source(source, harness.ConfigMap(name+"{{ .Cluster.metadata.name }}", value), names.TemplateAnnotation)
+	}
+	give("middle", "second-", "x")
+	give("end", "third-", "x")
+	middle, end := v.ClusterProfile("middle", harness.PolicyRefs("middle")), v.ClusterProfile("end", "maxUpdate: 1\n"+harness.PolicyRefs("end"))
+	v.WaitProgress(middle, "2/2")
+	v.WaitProgress(end, "2/2")
+	last := v.clusters[1]
+	first, second := last.Record("ConfigMap/c1"), last.Record("ConfigMap/second-c1")
+	v.clusters[0].StopAgent()
+
+	give("end", "second-", "y")
+	v.WaitNotReady(end, "waiting for cluster $NS/c0")
+	give("middle", "", "2")
+	v.WaitNotReady(middle, "$NS/c1", "takes over its objects")
+	give("app", "other-", "x")
+	v.WaitNotReady(v.profile, "$NS/c1", "takes over its objects")
+	last.Barrier()
+
+	v.clusters[0].StartAgent()
+	v.waitValues("2 2")
+	v.WaitReady(v.profile)
+	first.ExpectNeverAbsent()
+	second.ExpectNeverAbsent()
+}
+
 func TestObjectThatMovesToAPacedProfileOutlastsTheLossOfTheAssignments(t *testing.T) {
 	v := newWave(t, harness.Exclusive(t), "", pull, push)
 	last := v.clusters[1]

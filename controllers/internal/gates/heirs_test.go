@@ -1,7 +1,9 @@
 package gates_test
 
 import (
+	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -33,11 +35,32 @@ func (l leader) Propose(owner *compile.Owner, _ rollout.ID, _ rollout.Standing, 
 	return v
 }
 
+// pacer is a leader that paces some owners, and like a gate holds back one that bequeaths.
+type pacer struct {
+	leader
+	paced string
+}
+
+func (p pacer) Brief(owner *compile.Owner, _ rollout.ID) (string, bool) {
+	return "", strings.Contains(p.paced, owner.Ref.Name)
+}
+
+func (p pacer) Propose(owner *compile.Owner, id rollout.ID, s rollout.Standing, c rollout.Change) rollout.Verdict {
+	if c.Bequeaths || !c.Pending {
+		return rollout.Verdict{}
+	}
+	return p.leader.Propose(owner, id, s, c)
+}
+
+// fleet finds every bundle healthy.
 type fleet struct{}
 
-func (fleet) Result(*assignment.Bundle) *pennantv1.BundleReport { return nil }
-func (fleet) Offline(assignment.Cluster) string                 { return "" }
-func (fleet) Leaving(assignment.Cluster) bool                   { return false }
+func (fleet) Result(b *assignment.Bundle) *pennantv1.BundleReport {
+	return &pennantv1.BundleReport{Revision: b.Revision, State: pennantv1.StateReady}
+}
+
+func (fleet) Offline(assignment.Cluster) string { return "" }
+func (fleet) Leaving(assignment.Cluster) bool   { return false }
 
 func (fleet) Items(content assignment.Content) ([]assignment.Item, error) {
 	return assignment.DecodeItems(content.Inline)
@@ -62,11 +85,28 @@ func bundles(t *testing.T, owners []*compile.Owner, letters string) (all []*assi
 	return all
 }
 
-func TestAnObjectThatMovesIsNotDroppedBeforeItsHeirHasAVerdict(t *testing.T) {
-	var owners []*compile.Owner
-	for _, name := range []string{"1", "2", "3"} {
-		owners = append(owners, compile.NewOwner(&configv1.ClusterProfile{ObjectMeta: metav1.ObjectMeta{Name: name}}))
+func profiles(names string) (owners []*compile.Owner) {
+	for _, name := range names {
+		owners = append(owners, compile.NewOwner(&configv1.ClusterProfile{ObjectMeta: metav1.ObjectMeta{Name: string(name)}}))
 	}
+	return owners
+}
+
+// holdings gives the letters of each owner.
+func holdings(admitted []*assignment.Bundle) string {
+	byOwner := map[string]string{}
+	for _, b := range admitted {
+		byOwner[b.Key] = b.Features[0].Revision
+	}
+	var all []string
+	for _, key := range slices.Sorted(maps.Keys(byOwner)) {
+		all = append(all, byOwner[key])
+	}
+	return strings.Join(all, " ")
+}
+
+func TestAnObjectThatMovesIsNotDroppedBeforeItsHeirHasAVerdict(t *testing.T) {
+	owners := profiles("123")
 	const stored = "ax by cz"
 	for name, c := range map[string]struct{ wanted, answered, admitted string }{
 		"the heir has none":        {"a bxy cz", "1", stored},
@@ -80,16 +120,71 @@ func TestAnObjectThatMovesIsNotDroppedBeforeItsHeirHasAVerdict(t *testing.T) {
 		g := &gates.Gates{Remote: leader(c.answered)}
 		origin := gates.Origin{ID: cluster, Fleet: fleet{}, Owners: compile.NewCatalog(owners, nil)}
 		admitted, _, _ := g.Admit(origin, nil, bundles(t, owners, stored), &compile.Result{Bundles: bundles(t, owners, c.wanted)})
-		byOwner := map[string]string{}
-		for _, b := range admitted {
-			byOwner[b.Key] = b.Features[0].Revision
-		}
-		var got []string
-		for _, key := range slices.Sorted(maps.Keys(byOwner)) {
-			got = append(got, byOwner[key])
-		}
-		if got := strings.Join(got, " "); got != c.admitted {
+		if got := holdings(admitted); got != c.admitted {
 			t.Errorf("%s: the owners have %q, want %q", name, got, c.admitted)
+		}
+	}
+}
+
+func TestOwnersWaitAlongAChainOfMovesButNotInACircle(t *testing.T) {
+	owners := profiles("123")
+	const stored = "ax by cz"
+	for name, c := range map[string]struct{ wanted, paced, answered, admitted, reserved string }{
+		"a chain ends in a wait":      {"a bx cyz", "3", "12", stored, ""},
+		"its end goes first":          {"a bx cyz", "3", "123", "ax by cyz", ""},
+		"every link of it is paced":   {"a bx cyz", "123", "12", stored, ""},
+		"the paced half of a swap":    {"ay bx cz", "2", "12", "ax bx cz", "y"},
+		"the first of two paced ones": {"ay bx cz", "12", "12", "ay by cz", "x"},
+		"the second of them":          {"ay bx cz", "12", "2", stored, ""},
+	} {
+		g := &gates.Gates{Remote: pacer{leader(c.answered), c.paced}}
+		origin := gates.Origin{ID: cluster, Fleet: fleet{}, Owners: compile.NewCatalog(owners, nil)}
+		admitted, reserved, _ := g.Admit(origin, nil, bundles(t, owners, stored), &compile.Result{Bundles: bundles(t, owners, c.wanted)})
+		if got := holdings(admitted); got != c.admitted || lettersIn(reserved) != c.reserved {
+			t.Errorf("%s: the owners have %q and reserve %q, want %q and %q", name, got, lettersIn(reserved), c.admitted, c.reserved)
+		}
+	}
+}
+
+func lettersIn(reserved []assignment.Reservation) (letters string) {
+	for _, r := range reserved {
+		for _, object := range r.Objects {
+			letters += object.Name
+		}
+	}
+	return letters
+}
+
+func TestHoweverObjectsMoveNoneIsLeftUnkeptAndAllArrive(t *testing.T) {
+	const names, moving, passes = "1234", "uvwxyz", 200
+	owners := profiles(names)
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		some := func() string {
+			return strings.Map(func(name rune) rune { return []rune{name, -1}[random.IntN(2)] }, names)
+		}
+		deal := func() string {
+			hands := []string{"a", "b", "c", "d"}
+			for _, letter := range moving {
+				hands[random.IntN(len(hands))] += string(letter)
+			}
+			return strings.Join(hands, " ")
+		}
+		paced, wanted, stored := some(), deal(), bundles(t, owners, deal())
+		origin := gates.Origin{ID: cluster, Fleet: fleet{}, Owners: compile.NewCatalog(owners, nil)}
+		story := fmt.Sprintf("seed %d, with %q paced: %s", seed, paced, holdings(stored))
+		// Git changes again before the first change has arrived.
+		for pass := 0; pass < 3 || holdings(stored) != wanted; pass++ {
+			if pass == 2 {
+				wanted = deal()
+			}
+			g := &gates.Gates{Remote: pacer{leader(some()), paced}}
+			stored, origin.Reserved, _ = g.Admit(origin, nil, stored, &compile.Result{Bundles: bundles(t, owners, wanted)})
+			story += fmt.Sprintf("\nwanted %s, stored %s, reserved %s", wanted, holdings(stored), lettersIn(origin.Reserved))
+			kept := holdings(stored) + lettersIn(origin.Reserved)
+			if strings.ContainsFunc(moving, func(letter rune) bool { return !strings.ContainsRune(kept, letter) }) || pass > passes {
+				t.Fatal(story)
+			}
 		}
 	}
 }

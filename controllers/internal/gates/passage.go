@@ -89,7 +89,7 @@ func (g *Gates) Admit(o Origin, last Passage, stored []*assignment.Bundle, resul
 		stays[Member{p.Owner, p.ID.Target}] = true
 		passage = append(passage, crossing{unique.Make(p.Owner), p.ID.Target, Outcome{
 			Behind: v.Move == rollout.Return || (p.change.Pending && v.Move == rollout.Keep), Spared: p.change.Loss.Weight > 0 && !v.Withdraw,
-			Paused: p.Paused(), Bequeaths: p.change.Bequeaths || p.declined, inherited: p.inherits && v.Move == rollout.Advance,
+			Paused: p.Paused(), Bequeaths: p.change.Bequeaths || p.declined, inherited: len(p.followers) > 0 && v.Move == rollout.Advance,
 		}})
 	}
 	for member := range last.All() {

@@ -1,18 +1,16 @@
 package gates
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
 	"github.com/pennant-fleet/pennant/internal/rollout"
 )
 
-// reservations names what the owners that wait for their turn would gain. A bundle that seems new may be deployed
-// already, as after a restore. Only the agent then knows what it drops, and has to keep that for its heir.
+// reservations names what the owners that wait for their turn would gain, if the agent may be about to delete some of it.
 // They stand until their owners go on, since ending them earlier would take a write of its own.
 func reservations(o Origin, proposals []*proposal) (all []assignment.Reservation) {
-	if len(o.Reserved) == 0 && !slices.ContainsFunc(proposals, (*proposal).seemsNew) {
+	if len(o.Reserved) == 0 && !slices.ContainsFunc(proposals, (*proposal).seemsNew) && !overtaken(proposals) {
 		return nil
 	}
 	for _, p := range proposals {
@@ -20,7 +18,7 @@ func reservations(o Origin, proposals []*proposal) (all []assignment.Reservation
 			continue
 		}
 		var refs []assignment.Ref
-		if p.change.Pending && !p.change.Preview && p.verdict.Move == rollout.Keep {
+		if p.waits() {
 			refs = slices.Clone(p.moved().gained)
 		}
 		// What does not render just now says nothing about what the owner wants.
@@ -31,11 +29,19 @@ func reservations(o Origin, proposals []*proposal) (all []assignment.Reservation
 			all = append(all, assignment.Reservation{Owner: p.Owner, User: p.User(), Objects: assignment.ObjectsOf(slices.Values(refs))})
 		}
 	}
-	slices.SortFunc(all, func(a, b assignment.Reservation) int { return cmp.Compare(a.Owner.String(), b.Owner.String()) })
+	slices.SortFunc(all, func(a, b assignment.Reservation) int { return compareOwners(a.Owner, b.Owner) })
 	return all
 }
 
+// overtaken reports whether an owner goes ahead of its heir: in a swap, or while the guard holds that heir.
+func overtaken(proposals []*proposal) bool {
+	return slices.ContainsFunc(proposals, func(to *proposal) bool {
+		return to.waits() && slices.ContainsFunc(proposals, func(from *proposal) bool { return from.drops() && from.bequeaths(to) })
+	})
+}
+
 // seemsNew is true from a member's first delivery until it is healthy, by when it has pruned.
+// It may be deployed already, as after a restore, and only the agent then knows what it drops.
 func (p *proposal) seemsNew() bool {
 	if !p.standing.Deployed {
 		return p.verdict.Move == rollout.Advance
