@@ -111,11 +111,17 @@ func (s *Share) namesOnlyIn(these, notThose []assignment.Content) map[assignment
 
 // Moves returns the objects and releases that the member would drop, and those that it would gain.
 func (s *Share) Moves() (dropped, gained assignment.Objects) {
-	var before, after []assignment.Content
+	var before, certain, after []assignment.Content
 	for _, g := range s.groups {
-		if slices.ContainsFunc(g.pairs, func(p pair) bool { return s.updates(g, p) || s.deletes(g, p) }) {
-			before, after = append(before, g.storedContents(nil)...), append(after, g.wantedContents()...)
+		if !slices.ContainsFunc(g.pairs, func(p pair) bool { return s.updates(g, p) || s.deletes(g, p) }) {
+			continue
+		}
+		stored := g.storedContents(nil)
+		before, after = append(before, stored...), append(after, g.wantedContents()...)
+		// What has only been previewed is still to be gained.
+		if !slices.ContainsFunc(g.pairs, func(p pair) bool { return p.stored != nil && p.stored.DryRun && p.stored.Stamp.Fallback == nil }) {
+			certain = append(certain, stored...)
 		}
 	}
-	return assignment.ObjectsOf(maps.Keys(s.namesOnlyIn(before, after))), assignment.ObjectsOf(maps.Keys(s.namesOnlyIn(after, before)))
+	return assignment.ObjectsOf(maps.Keys(s.namesOnlyIn(before, after))), assignment.ObjectsOf(maps.Keys(s.namesOnlyIn(after, certain)))
 }

@@ -142,6 +142,33 @@ func TestObjectThatMovesToAPacedProfileIsNeverAbsent(t *testing.T) {
 	v.Source("app", harness.ConfigMap("other-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
 	v.WaitNotReady(v.profile, "$NS/c1", "takes over its objects")
 	v.clusters[1].Barrier()
+	v.Source("heir", `{{ fail "a slip" }}`, names.TemplateAnnotation)
+	v.clusters[1].WaitPresent("ConfigMap/other-c1")
+	v.clusters[1].Barrier()
+	v.Source("heir", harness.ConfigMap("{{ .Cluster.metadata.name }}", "2"), names.TemplateAnnotation)
+
+	v.clusters[0].StartAgent()
+	v.waitValues("2 2")
+	v.WaitReady(v.profile)
+	moving.ExpectNeverAbsent()
+}
+
+func TestObjectThatMovesToAPacedProfileAfterADryRunIsNeverAbsent(t *testing.T) {
+	v := newWave(t, harness.New(t), "", pull, push)
+	v.Source("heir", harness.ConfigMap("{{ .Cluster.metadata.name }}", "2"), names.TemplateAnnotation)
+	heir := v.ClusterProfile("heir", "maxUpdate: 1\nsyncMode: DryRun\n"+harness.PolicyRefs("heir"))
+	for _, c := range v.clusters {
+		c.WaitReport(func(report *pennantv1.AgentReportStatus) error {
+			return v.Contains(fmt.Sprint(report.Bundles), "$NS-heir")
+		})
+	}
+	moving := v.clusters[1].Record("ConfigMap/c1")
+	v.clusters[0].StopAgent()
+
+	v.Hub.Patch(heir, "spec: {syncMode: Continuous}")
+	v.WaitNotReady(heir, "waiting for cluster $NS/c0")
+	v.Source("app", harness.ConfigMap("other-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
+	v.WaitNotReady(v.profile, "$NS/c1", "takes over its objects")
 
 	v.clusters[0].StartAgent()
 	v.waitValues("2 2")

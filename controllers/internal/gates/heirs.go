@@ -35,7 +35,7 @@ func (p *proposal) bequeaths(to *proposal) bool {
 		return false
 	}
 	// A tenant decides how long its own rollout takes.
-	if (to.restrained || to.change.Bequeaths || to.change.Loss.InUpdate) && !to.MayKeep(p.Share) {
+	if (to.restrained || to.declined || to.change.Bequeaths || to.change.Loss.InUpdate) && !to.MayKeep(p.Share) {
 		return false
 	}
 	return slices.ContainsFunc(p.moved().dropped, func(ref assignment.Ref) bool { return to.moved().gained.Has(ref) })

@@ -130,18 +130,35 @@ func TestOwnersWaitAlongAChainOfMovesButNotInACircle(t *testing.T) {
 	owners := profiles("123")
 	const stored = "ax by cz"
 	for name, c := range map[string]struct{ wanted, paced, answered, admitted, reserved string }{
-		"a chain ends in a wait":      {"a bx cyz", "3", "12", stored, ""},
-		"its end goes first":          {"a bx cyz", "3", "123", "ax by cyz", ""},
-		"every link of it is paced":   {"a bx cyz", "123", "12", stored, ""},
+		"a chain ends in a wait":      {"a bx cyz", "3", "12", stored, "xy"},
+		"its end goes first":          {"a bx cyz", "3", "123", "ax by cyz", "x"},
+		"every link of it is paced":   {"a bx cyz", "123", "12", stored, "xy"},
 		"the paced half of a swap":    {"ay bx cz", "2", "12", "ax bx cz", "y"},
 		"the first of two paced ones": {"ay bx cz", "12", "12", "ay by cz", "x"},
-		"the second of them":          {"ay bx cz", "12", "2", stored, ""},
+		"the second of them":          {"ay bx cz", "12", "2", stored, "yx"},
 	} {
 		g := &gates.Gates{Remote: pacer{leader(c.answered), c.paced}}
 		origin := gates.Origin{ID: cluster, Fleet: fleet{}, Owners: compile.NewCatalog(owners, nil)}
 		admitted, reserved, _ := g.Admit(origin, nil, bundles(t, owners, stored), &compile.Result{Bundles: bundles(t, owners, c.wanted)})
 		if got := holdings(admitted); got != c.admitted || lettersIn(reserved) != c.reserved {
 			t.Errorf("%s: the owners have %q and reserve %q, want %q and %q", name, got, lettersIn(reserved), c.admitted, c.reserved)
+		}
+	}
+}
+
+func TestATenantHoldsNoAdministratorBackThroughAChain(t *testing.T) {
+	owners := profiles("123")
+	ofShop := func(letters string) []*assignment.Bundle {
+		all := bundles(t, owners, letters)
+		all[1].User, all[2].User = "shop", "shop"
+		return all
+	}
+	for _, paced := range []string{"", "3"} {
+		g := &gates.Gates{Remote: pacer{"12", paced}}
+		origin := gates.Origin{ID: cluster, Fleet: fleet{}, Owners: compile.NewCatalog(owners, nil)}
+		admitted, _, _ := g.Admit(origin, nil, ofShop("ax by cz"), &compile.Result{Bundles: ofShop("a bx cyz")})
+		if got, want := holdings(admitted), "a by cz"; got != want {
+			t.Errorf("with %q paced the owners have %q, want %q", paced, got, want)
 		}
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/pennant-fleet/pennant/internal/rollout"
 )
 
-// reservations names what the owners that wait for their turn would gain, if the agent may be about to delete some of it.
+// reservations names what the owners that wait for their turn would gain, if the agent may come to delete some of it.
 // They stand until their owners go on, since ending them earlier would take a write of its own.
 func reservations(o Origin, proposals []*proposal) (all []assignment.Reservation) {
-	if len(o.Reserved) == 0 && !slices.ContainsFunc(proposals, (*proposal).seemsNew) && !overtaken(proposals) {
+	if len(o.Reserved) == 0 && !slices.ContainsFunc(proposals, (*proposal).seemsNew) && !moving(proposals) {
 		return nil
 	}
 	for _, p := range proposals {
@@ -33,10 +33,12 @@ func reservations(o Origin, proposals []*proposal) (all []assignment.Reservation
 	return all
 }
 
-// overtaken reports whether an owner goes ahead of its heir: in a swap, or while the guard holds that heir.
-func overtaken(proposals []*proposal) bool {
+// moving reports whether an owner that waits is an heir. Its predecessor may have gone ahead, as in a swap or
+// while the guard holds the heir. Or it is held back, but only for as long as the heir renders.
+func moving(proposals []*proposal) bool {
 	return slices.ContainsFunc(proposals, func(to *proposal) bool {
-		return to.waits() && slices.ContainsFunc(proposals, func(from *proposal) bool { return from.drops() && from.bequeaths(to) })
+		overtaken := func(from *proposal) bool { return from.drops() && from.bequeaths(to) }
+		return to.waits() && (len(to.followers) > 0 || slices.ContainsFunc(proposals, overtaken))
 	})
 }
 
