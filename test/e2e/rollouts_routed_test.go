@@ -141,7 +141,6 @@ func TestObjectThatMovesToAPacedProfileIsNeverAbsent(t *testing.T) {
 	v.WaitNotReady(heir, "waiting for cluster $NS/c0")
 	v.Source("app", harness.ConfigMap("other-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
 	v.WaitNotReady(v.profile, "$NS/c1", "takes over its objects")
-	v.clusters[1].Barrier()
 	v.Source("heir", `{{ fail "a slip" }}`, names.TemplateAnnotation)
 	v.clusters[1].WaitPresent("ConfigMap/other-c1")
 	v.clusters[1].Barrier()
