@@ -38,13 +38,21 @@ func (s *Share) Admit(p Policy, c Compilation, change Change, v Verdict, now tim
 		} else if v.Move == Return {
 			b.Features = withoutWaiting(b.Features)
 		}
-		if b.Seal(); reflect.DeepEqual(part.stored, &b) {
+		if b.Seal(); g.unchanged(p, part.stored, b) {
 			admitted = append(admitted, part.stored)
 		} else {
 			admitted = append(admitted, &b)
 		}
 	}
 	return admitted
+}
+
+// unchanged spares a bundle that only waits the write that would say it is proven, unless that has to be stored.
+func (g *group) unchanged(p Policy, stored *assignment.Bundle, b assignment.Bundle) bool {
+	if stored != nil && !g.unrecorded(p, stored) {
+		b.Stamp.Proven = stored.Stamp.Proven
+	}
+	return reflect.DeepEqual(stored, &b)
 }
 
 // recorded returns a stored bundle's stamp with what its agent has said since.

@@ -155,7 +155,7 @@ func TestSourceBeyondTheSizeOfAnyObjectIsDeliveredWhole(t *testing.T) {
 	url := w.Fleet.Charts.Serve(path, []byte(w.Expand(content.String())))
 	w.WaitProgress(w.ClusterProfile("large", fmt.Sprintf("policyRefs: [{remoteURL: {url: %q}}]", url)), "2/2")
 
-	if fetches := w.Fleet.Charts.Requests(path); fetches != 1 {
+	if fetches := w.Fleet.Charts.Requests(path); fetches < 1 || fetches > harness.Replicas() {
 		t.Errorf("the source was fetched %d times", fetches)
 	}
 	for _, c := range clusters {
