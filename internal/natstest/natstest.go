@@ -104,12 +104,18 @@ func (s *Server) Append(stream string, messages ...string) {
 // Progress returns an error unless the agent's consumer has so many messages
 // that were delivered and not acknowledged, and so many that were not delivered.
 func (s *Server) Progress(stream string, unacknowledged, undelivered int) error {
-	consumer, err := s.JetStream.Consumer(s.t.Context(), stream, Consumer)
+	messages, err := s.JetStream.Stream(s.t.Context(), stream)
 	if err != nil {
 		return err
 	}
-	if info := consumer.CachedInfo(); info.NumAckPending != unacknowledged || int(info.NumPending) != undelivered {
-		return fmt.Errorf("%d messages are unacknowledged and %d undelivered; want %d and %d", info.NumAckPending, info.NumPending, unacknowledged, undelivered)
+	consumer, err := messages.Consumer(s.t.Context(), Consumer)
+	if err != nil {
+		return err
+	}
+	// The consumer's own count lags behind the stream, and may say zero just after Append.
+	info := consumer.CachedInfo()
+	if ahead := int(messages.CachedInfo().State.LastSeq) - int(info.Delivered.Stream); info.NumAckPending != unacknowledged || ahead != undelivered {
+		return fmt.Errorf("%d messages are unacknowledged and %d undelivered; want %d and %d", info.NumAckPending, ahead, unacknowledged, undelivered)
 	}
 	return nil
 }
