@@ -67,7 +67,8 @@ func (r *run) writeProfile(p int) {
 
 func (r *run) pruneProfile(p int) {
 	r.journal.note("  profile %s is pruned", profileName(p))
-	r.stored.profiles[p] = profile{}
+	// A restore may have brought back one that Git deleted in an earlier round.
+	r.stored.profiles[p], r.author.deleted[p] = profile{}, true
 	r.delete(r.management, &configv1.ClusterProfile{ObjectMeta: metav1.ObjectMeta{Name: profileName(p)}})
 }
 
