@@ -1,7 +1,6 @@
 package offline
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -64,12 +63,8 @@ func (e *Evaluation) FleetProblems() []Problem {
 			problems = append(problems, Problem{Severity: Warning, Owner: owner.Ref, Message: warning})
 		}
 	}
-	slices.SortStableFunc(problems, func(a, b Problem) int { return compareRefs(a.Owner, b.Owner) })
+	slices.SortStableFunc(problems, func(a, b Problem) int { return assignment.CompareRefs(a.Owner, b.Owner) })
 	return problems
-}
-
-func compareRefs(a, b assignment.Ref) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
 // Problems returns those of compiling one origin. FleetProblems and a Delivery's Conflicts are not among them.
@@ -97,7 +92,7 @@ func (e *Evaluation) Problems(origin assignment.Cluster) []Problem {
 // withheldProblems has one for each owner that may name the object, or else one without an owner.
 func (e *Evaluation) withheldProblems(origin assignment.Cluster, c *compiled, ref assignment.Ref) (problems []Problem) {
 	p := Problem{Severity: Unknown, Origin: origin, Source: ref, Message: "the values of " + ref.String() + " are withheld, so what comes from them is " + notKnown}
-	for _, owner := range slices.SortedFunc(maps.Keys(c.Outcomes), compareRefs) {
+	for _, owner := range slices.SortedFunc(maps.Keys(c.Outcomes), assignment.CompareRefs) {
 		references := e.references.Get(owner, func() []Reference { return References(e.world.catalog.Owner(owner)) })
 		if slices.ContainsFunc(references, func(r Reference) bool { return r.Kind == ref.Kind && r.MayBe(ref) }) {
 			p.Owner = owner
@@ -117,7 +112,7 @@ func (e *Evaluation) outcomeProblems(origin assignment.Cluster, c *compiled) (pr
 			noteworthy = append(noteworthy, ref)
 		}
 	}
-	slices.SortFunc(noteworthy, compareRefs)
+	slices.SortFunc(noteworthy, assignment.CompareRefs)
 	for _, ref := range noteworthy {
 		outcome, owner := c.Outcomes[ref], e.world.catalog.Owner(ref)
 		if outcome.State != pennantv1.StateReady && owner.Invalid == nil && !owner.Held {

@@ -1,7 +1,6 @@
 package gates
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/pennant-fleet/pennant/internal/assignment"
@@ -56,7 +55,7 @@ func markBequests(proposals []*proposal) {
 	if len(givers) == 0 {
 		return
 	}
-	slices.SortFunc(heirs, func(a, b *proposal) int { return compareOwners(a.Owner, b.Owner) })
+	slices.SortFunc(heirs, func(a, b *proposal) int { return assignment.CompareRefs(a.Owner, b.Owner) })
 	for ; len(heirs) > 0; heirs = heirs[1:] {
 		to := heirs[0]
 		for _, from := range givers {
@@ -69,10 +68,6 @@ func markBequests(proposals []*proposal) {
 			from.change.Bequeaths, to.followers = true, append(to.followers, from)
 		}
 	}
-}
-
-func compareOwners(a, b assignment.Ref) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
 // awaitHeirs does what markBequests does for an heir that only waits for a Remote's verdict. Both then change in one write.

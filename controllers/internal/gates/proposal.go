@@ -32,7 +32,7 @@ func (g *Gates) prepare(owner *compile.Owner, share *rollout.Share, compilation 
 	var witness string
 	witness, p.restrained = g.arbiter().Brief(owner, share.ID)
 	p.change = share.Change(owner.Rollout, compilation, p.standing, witness)
-	p.restrained = p.restrained && p.change.Pending && !p.change.Preview
+	p.restrained = p.restrained && p.changes()
 	return p
 }
 

@@ -29,7 +29,7 @@ func reservations(o Origin, proposals []*proposal) (all []assignment.Reservation
 			all = append(all, assignment.Reservation{Owner: p.Owner, User: p.User(), Objects: assignment.ObjectsOf(slices.Values(refs))})
 		}
 	}
-	slices.SortFunc(all, func(a, b assignment.Reservation) int { return compareOwners(a.Owner, b.Owner) })
+	slices.SortFunc(all, func(a, b assignment.Reservation) int { return assignment.CompareRefs(a.Owner, b.Owner) })
 	return all
 }
 
