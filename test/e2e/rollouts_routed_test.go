@@ -129,6 +129,17 @@ func TestReleasesThatTheHubRedirectsArePacedAndGuardedBySpoke(t *testing.T) {
 	v.waitHeld(2, "Helm release $NS/app")
 }
 
+// finishMove frees the slot that the first cluster holds, and expects the objects to have moved without a gap.
+func (v *wave) finishMove(moving ...*harness.Recording) {
+	v.t.Helper()
+	v.clusters[0].StartAgent()
+	v.waitValues("2 2")
+	v.WaitReady(v.profile)
+	for _, recording := range moving {
+		recording.ExpectNeverAbsent()
+	}
+}
+
 func TestObjectThatMovesToAPacedProfileIsNeverAbsent(t *testing.T) {
 	v := newWave(t, harness.New(t), "", pull, push)
 	v.Source("heir", harness.ConfigMap("own-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
@@ -146,10 +157,7 @@ func TestObjectThatMovesToAPacedProfileIsNeverAbsent(t *testing.T) {
 	v.clusters[1].Barrier()
 	v.Source("heir", harness.ConfigMap("{{ .Cluster.metadata.name }}", "2"), names.TemplateAnnotation)
 
-	v.clusters[0].StartAgent()
-	v.waitValues("2 2")
-	v.WaitReady(v.profile)
-	moving.ExpectNeverAbsent()
+	v.finishMove(moving)
 }
 
 func TestObjectThatMovesToAPacedProfileAfterADryRunIsNeverAbsent(t *testing.T) {
@@ -169,10 +177,7 @@ func TestObjectThatMovesToAPacedProfileAfterADryRunIsNeverAbsent(t *testing.T) {
 	v.Source("app", harness.ConfigMap("other-{{ .Cluster.metadata.name }}", "x"), names.TemplateAnnotation)
 	v.WaitNotReady(v.profile, "$NS/c1", "takes over its objects")
 
-	v.clusters[0].StartAgent()
-	v.waitValues("2 2")
-	v.WaitReady(v.profile)
-	moving.ExpectNeverAbsent()
+	v.finishMove(moving)
 }
 
 func TestObjectsThatPacedProfilesSwapAreNeverAbsent(t *testing.T) {
@@ -228,11 +233,7 @@ func TestObjectThatMovesAlongAChainToAPacedProfileIsNeverAbsent(t *testing.T) {
 	v.WaitNotReady(v.profile, "$NS/c1", "takes over its objects")
 	last.Barrier()
 
-	v.clusters[0].StartAgent()
-	v.waitValues("2 2")
-	v.WaitReady(v.profile)
-	first.ExpectNeverAbsent()
-	second.ExpectNeverAbsent()
+	v.finishMove(first, second)
 }
 
 func TestObjectThatMovesToAPacedProfileOutlastsTheLossOfTheAssignments(t *testing.T) {
